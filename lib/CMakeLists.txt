@@ -1,0 +1,25 @@
+jddr_layer(base LIBRARIES TBB::tbb ${JDDR_LLVM_SUPPORT})
+jddr_layer(dump USES base LIBRARIES ${JDDR_LLVM_OBJECT} PkgConfig::Archive)
+jddr_layer(memory USES dump LIBRARIES ${JDDR_LLVM_OBJECT})
+jddr_layer(native USES memory LIBRARIES PkgConfig::Dw ${JDDR_LLVM_DISASSEMBLERS})
+jddr_layer(types USES memory)
+jddr_layer(jvm USES types native LIBRARIES ${JDDR_LLVM_SUPPORT})
+jddr_layer(openj9 USES jvm)
+jddr_layer(hotspot USES jvm)
+jddr_layer(analysis USES jvm LIBRARIES TBB::tbb ${JDDR_LLVM_SUPPORT})
+jddr_layer(report USES analysis LIBRARIES ${JDDR_LLVM_SUPPORT})
+jddr_layer(commands USES report openj9 hotspot
+           LIBRARIES CLI11::CLI11 spdlog::spdlog ${JDDR_LLVM_SUPPORT})
+jddr_layer(shell USES commands LIBRARIES PkgConfig::Edit spdlog::spdlog ${JDDR_LLVM_SUPPORT})
+target_compile_definitions(jddr_shell PRIVATE JDDR_VERSION="${PROJECT_VERSION}")
+
+# The HTML report's page, script and style become string literals: "embedded/NAME.inc".
+file(GLOB assets CONFIGURE_DEPENDS report/html/assets/*)
+foreach(asset IN LISTS assets)
+  cmake_path(GET asset FILENAME name)
+  file(READ ${asset} content)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/report/embedded/${name}.inc
+       CONTENT "R\"asset(@content@)asset\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+endforeach()
+target_include_directories(jddr_report PRIVATE ${PROJECT_BINARY_DIR}/generated/report)

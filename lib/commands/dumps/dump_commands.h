@@ -1,0 +1,9 @@
+#pragma once
+
+#include "commands/command.h"
+
+namespace jddr {
+
+Commands dumpCommands();
+
+}  // namespace jddr

@@ -1,0 +1,7 @@
+#include "commands/gates/gate_commands.h"
+
+namespace jddr {
+
+Commands gateCommands() { return {}; }
+
+}  // namespace jddr

@@ -1,0 +1,7 @@
+#include "commands/heap/heap_commands.h"
+
+namespace jddr {
+
+Commands heapCommands() { return {}; }
+
+}  // namespace jddr

@@ -1,0 +1,7 @@
+#include "commands/inspect/inspect_commands.h"
+
+namespace jddr {
+
+Commands inspectCommands() { return {}; }
+
+}  // namespace jddr

@@ -1,0 +1,7 @@
+#include "commands/openj9/code/code_commands.h"
+
+namespace jddr {
+
+Commands openj9CodeCommands() { return {}; }
+
+}  // namespace jddr

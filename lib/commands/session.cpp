@@ -1,0 +1,50 @@
+#include "commands/session.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/ScopeExit.h>
+
+#include <utility>
+
+#include "hotspot/hotspot.h"
+#include "openj9/openj9.h"
+
+namespace jddr {
+
+Session::Session(const std::string& path, OpenOptions options, Work& work)
+    : options_(std::move(options)), dump_(openDump(path, work)), memory_(dump_, options_.sysroot) {}
+
+const Jvm* Session::findJvm() {
+  if (!jvm_) {
+    // HotSpot first: one symbol tells, while OpenJ9 may need a search of memory.
+    std::unique_ptr<Jvm> found = hotspot::findJvm(memory_);
+    jvm_ = found ? std::move(found) : openj9::findJvm(memory_, options_.ddrFile);
+  }
+  return jvm_->get();
+}
+
+const Jvm& Session::jvm() {
+  if (const Jvm* found = findJvm()) return *found;
+  throw Unanswerable(fmt::format(
+      "{} holds no OpenJ9 or HotSpot VM; 'info' shows what the process was", dump_.path));
+}
+
+void Session::collectDamage(Diagnostics& diagnostics) {
+  if (jvm_ && *jvm_) diagnostics.merge((*jvm_)->takeDamage());
+  diagnostics.merge(dump_.damage);
+  diagnostics.merge(memory_.warnings());
+}
+
+void Session::fill(CacheEntry& entry, Work& work,
+                   const std::function<std::shared_ptr<const void>()>& build) {
+  collectDamage(work.diagnostics);
+  Diagnostics earlier = std::exchange(work.diagnostics, {});
+  const auto restore = llvm::make_scope_exit([&] {
+    earlier.merge(work.diagnostics);
+    work.diagnostics = std::move(earlier);
+  });
+  entry.result = build();
+  collectDamage(work.diagnostics);
+  entry.damage = work.diagnostics;
+}
+
+}  // namespace jddr

@@ -1,0 +1,7 @@
+#include "commands/threads/thread_commands.h"
+
+namespace jddr {
+
+Commands threadCommands() { return {}; }
+
+}  // namespace jddr

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "commands/command.h"
+
+namespace jddr {
+
+Commands threadCommands();
+
+}  // namespace jddr

@@ -1,0 +1,92 @@
+#include "jvm/classes.h"
+
+#include <algorithm>
+
+namespace jddr {
+namespace {
+
+// Far above any real hierarchy. A longer chain is a cycle in damaged memory.
+constexpr size_t kMaxSuperclasses = 1024;
+
+size_t depthOf(const Class& klass) {
+  size_t depth = 0;
+  for (const Class* each = klass.super; each && depth < kMaxSuperclasses; each = each->super)
+    ++depth;
+  return depth;
+}
+
+}  // namespace
+
+bool Class::extends(std::string_view className) const {
+  for (const Class* each = this; each != nullptr; each = each->super)
+    if (each->name == className) return true;
+  return false;
+}
+
+void Classes::adopt(std::vector<Class> classes, std::vector<Loader> loaders) {
+  classes_ = std::move(classes);
+  loaders_ = std::move(loaders);
+  fields_.resize(classes_.size());
+  indexByAddress_.reserve(classes_.size());
+  for (uint32_t index = 0; index < classes_.size(); ++index) {
+    classes_[index].index = index;
+    indexByAddress_.emplace(classes_[index].address, index);
+  }
+  for (Class& klass : classes_) klass.super = byAddress(klass.superAddress);
+  for (Class& klass : classes_)
+    if (depthOf(klass) == kMaxSuperclasses) klass.super = nullptr;
+}
+
+const Class* Classes::byAddress(Address address) const {
+  const auto found = indexByAddress_.find(address);
+  return found == indexByAddress_.end() ? nullptr : &classes_[found->second];
+}
+
+std::vector<const Class*> Classes::named(std::string_view name) const {
+  std::vector<const Class*> matches;
+  for (const Class& klass : classes_)
+    if (klass.name == name) matches.push_back(&klass);
+  return matches;
+}
+
+const Class* Classes::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(classes_, [&](const Class& klass) {
+    return klass.name == name && klass.state == ClassState::loaded;
+  });
+  return found == classes_.end() ? nullptr : &*found;
+}
+
+const ClassFields& Classes::fields(const Class& klass) const {
+  const std::scoped_lock lock(mutex_);
+  if (fields_[klass.index]) return *fields_[klass.index];
+  if (klass.superAddress != 0 && klass.super == nullptr && !klass.isArray())
+    throw CorruptData(klass.superAddress, "the superclass of " + klass.name + " is damaged");
+
+  auto fields = std::make_unique<ClassFields>();
+  if (!klass.isArray()) {
+    if (klass.super != nullptr) fields->instance = this->fields(*klass.super).instance;
+    for (Field& field : readDeclaredFields(klass)) {
+      field.declarer = &klass;
+      (field.staticAddress != 0 ? fields->statics : fields->instance).push_back(std::move(field));
+    }
+    std::ranges::stable_sort(fields->instance, {}, &Field::offset);
+  }
+  return *(fields_[klass.index] = std::move(fields));
+}
+
+const Field* Classes::instanceField(const Class& klass, std::string_view name) const {
+  const Field* innermost = nullptr;
+  for (const Field& field : fields(klass).instance)
+    if (field.name == name &&
+        (!innermost || depthOf(*field.declarer) > depthOf(*innermost->declarer)))
+      innermost = &field;
+  return innermost;
+}
+
+const Field* Classes::staticField(const Class& klass, std::string_view name) const {
+  for (const Field& field : fields(klass).statics)
+    if (field.name == name) return &field;
+  return nullptr;
+}
+
+}  // namespace jddr

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "jvm/classes.h"
+#include "jvm/heap.h"
+#include "jvm/object_model.h"
+#include "jvm/roots.h"
+#include "jvm/threads.h"
+#include "jvm/vm_info.h"
+#include "types/context.h"
+
+namespace jddr {
+
+enum class VmKind { openj9, hotspot };
+
+class Jvm;
+
+/// How one VM builds each part of a Jvm. A part records the damage that it met while it was built.
+struct VmDriver {
+  template <class Result>
+  using Reader = Result (*)(const Jvm&, Diagnostics&);
+
+  VmKind kind;
+  Reader<VmInfo> info;
+  Reader<std::vector<VmFlag>> flags;
+  Reader<std::unique_ptr<Classes>> classes;
+  Reader<std::unique_ptr<ObjectModel>> objects;
+  Reader<std::unique_ptr<Heap>> heap;
+  Reader<std::unique_ptr<Threads>> threads;
+  Reader<std::unique_ptr<Roots>> roots;
+  Reader<NativeMemory> nativeMemory;
+};
+
+/// The VM in a dump. Each part is read when it is first asked for, and a part that cannot be read
+/// throws Unanswerable or CorruptData without harming the others. Thread-safe.
+class Jvm {
+ public:
+  /// `anchor` is OpenJ9's J9JavaVM, or the base of HotSpot's libjvm.
+  Jvm(const VmDriver& driver, std::unique_ptr<Context> context, Address anchor);
+
+  VmKind kind() const { return driver_.kind; }
+  const Context& context() const { return *context_; }
+  const AddressSpace& memory() const { return context_->memory(); }
+  Address anchor() const { return anchor_; }
+
+  const VmInfo& info() const;
+  const Classes& classes() const;
+  const ObjectModel& objects() const;
+  const Heap& heap() const;
+  const Threads& threads() const;
+  const Roots& roots() const;
+  std::vector<VmFlag> flags(Diagnostics& diagnostics) const;
+  NativeMemory nativeMemory(Diagnostics& diagnostics) const;
+
+  /// The damage in every part that was used since the last call. A command that reuses a part in
+  /// the REPL thus reports the same as if it had been the first to read it.
+  Diagnostics takeDamage() const;
+
+ private:
+  template <class Value>
+  struct Part {
+    std::unique_ptr<Value> value;
+    Diagnostics damage;
+  };
+
+  template <class Value, class Read>
+  const Value& use(Part<Value>& part, const Read& read) const;
+
+  VmDriver driver_;
+  std::unique_ptr<Context> context_;
+  Address anchor_;
+
+  mutable std::recursive_mutex mutex_;
+  mutable std::vector<const Diagnostics*> used_;
+  mutable Part<VmInfo> info_;
+  mutable Part<Classes> classes_;
+  mutable Part<ObjectModel> objects_;
+  mutable Part<Heap> heap_;
+  mutable Part<Threads> threads_;
+  mutable Part<Roots> roots_;
+};
+
+}  // namespace jddr

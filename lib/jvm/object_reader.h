@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "jvm/jvm.h"
+
+namespace jddr {
+
+/// The value of a field or an element.
+struct JavaValue {
+  JavaType type = JavaType::reference;
+  uint64_t bits = 0;  ///< An address, a sign-extended integer, or a float's own bits.
+
+  Address address() const { return bits; }
+  int64_t integer() const { return static_cast<int64_t>(bits); }
+  double floating() const;
+};
+
+/// Reads Java objects by the names of their fields. Damage throws CorruptData.
+class ObjectReader {
+ public:
+  explicit ObjectReader(const Jvm& jvm);
+
+  Object at(Address address) const { return model_.objectAt(address); }
+
+  /// A static field ignores `object`.
+  JavaValue read(Address object, const Field& field) const;
+  /// Nothing if the object's class has no such field, as in another release of the JDK.
+  std::optional<JavaValue> field(const Object& object, std::string_view name) const;
+  std::optional<JavaValue> staticField(std::string_view className, std::string_view name) const;
+  /// The object that a field refers to. Nothing if it is null, or if there is no such field.
+  std::optional<Object> follow(const Object& object, std::string_view name) const;
+
+  /// At most `count` elements, from `first`.
+  std::vector<JavaValue> elements(const Object& array, uint64_t first = 0,
+                                  uint64_t count = UINT64_MAX) const;
+  /// A java.lang.String's text in UTF-8, cut after `maxCharacters`.
+  std::string text(const Object& string, uint64_t maxCharacters = UINT64_MAX) const;
+  uint64_t textLength(const Object& string) const;
+
+ private:
+  struct Characters {
+    Object array;
+    uint64_t count = 0;
+    unsigned width = 1;
+  };
+
+  JavaValue decode(JavaType type, const uint8_t* bytes, unsigned size) const;
+  /// `size` bytes of an array's data from `offset`, across its leaves.
+  std::vector<uint8_t> arrayBytes(const Object& array, uint64_t offset, uint64_t size) const;
+  Characters charactersOf(const Object& string) const;
+
+  const AddressSpace& memory_;
+  const Classes& classes_;
+  const ObjectModel& model_;
+};
+
+}  // namespace jddr

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.h"
+
+namespace jddr {
+
+struct VmFlag {
+  std::string name;
+  std::string value;
+  std::string origin;  ///< "default", "command line", "ergonomic", ...
+};
+
+/// What the VM says of itself, without a class or an object being read.
+struct VmInfo {
+  std::string javaVersion;  ///< "21.0.11", "1.8.0_452".
+  std::string build;        ///< The VM's own description of its build.
+  /// "gencon", "optthruput", "optavgpause", "balanced", "metronome", "nogc"; "serial", "parallel",
+  /// "cms", "g1", "shenandoah", "epsilon", "zgc".
+  std::string collector;
+  std::string collectorMode;  ///< "generational", "concurrent scavenge"; mostly empty.
+  std::string commandLine;
+  bool compressedReferences = false;
+  bool collecting = false;  ///< A collection was running.
+  std::optional<uint64_t> maxHeapBytes;
+  std::optional<uint64_t> softMaxHeapBytes;
+};
+
+/// Memory that the VM has accounted for outside the Java heap.
+struct NativeCategory {
+  std::string name;
+  uint64_t bytes = 0;  ///< With its children.
+  uint64_t allocations = 0;
+  std::vector<NativeCategory> children;
+};
+
+struct NativeMemory {
+  uint64_t classMetadataBytes = 0;
+  uint64_t codeCacheBytes = 0;
+  /// OpenJ9's categories, or HotSpot's Native Memory Tracking summary if that was on.
+  std::vector<NativeCategory> categories;
+};
+
+}  // namespace jddr

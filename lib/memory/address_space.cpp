@@ -1,0 +1,1 @@
+#include "memory/address_space.h"

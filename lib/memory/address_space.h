@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dump/dump.h"
+
+namespace jddr {
+
+/// Why the dump has no bytes at an address.
+enum class Absence { unmapped, filtered, truncated, fileNotAtHand };
+
+struct Gap {
+  AddressRange range;
+  Absence absence = Absence::unmapped;
+};
+
+/// The dumped process's memory: bytes at an address, or the reason why not. Thread-safe.
+class AddressSpace {
+ public:
+  /// Libraries on disk fill gaps if their build-ids match; `sysroot` is searched first.
+  explicit AddressSpace(const Dump& dump, std::string sysroot = {});
+  ~AddressSpace();
+
+  const Dump& dump() const { return dump_; }
+  const Target& target() const { return dump_.target; }
+
+  /// The bytes from `address` to the next gap, in place. Empty if `address` is in a gap.
+  Bytes bytesFrom(Address address) const;
+  /// Exactly `size` bytes, in place. Throws CorruptData, with the cause, if any is missing.
+  Bytes bytes(Address address, uint64_t size) const;
+  bool has(Address address, uint64_t size = 1) const;
+
+  template <std::integral T>
+  T read(Address address) const {
+    return load<T>(bytes(address, sizeof(T)).data(), target().byteOrder);
+  }
+  /// An unsigned integer of 1, 2, 4 or 8 bytes.
+  uint64_t readUnsigned(Address address, unsigned size) const {
+    return loadUnsigned(bytes(address, size).data(), size, target().byteOrder);
+  }
+  uint64_t readWord(Address address) const { return readUnsigned(address, target().pointerSize); }
+  /// For probing, where a gap is no damage.
+  std::optional<uint64_t> tryReadWord(Address address) const;
+  /// Throws CorruptData if no NUL comes within `maxBytes`.
+  std::string_view readCString(Address address, size_t maxBytes = kMaxStringBytes) const;
+
+  /// The missing parts of `range`, in order.
+  std::vector<Gap> gapsIn(AddressRange range) const;
+  /// Completes "the memory ...": the cause and the way out, as in "is past the end of the file;
+  /// ...".
+  std::string explain(const Gap& gap) const;
+
+  /// Sorted by address.
+  const std::vector<Module>& modules() const;
+  const Module* moduleAt(Address address) const;
+  /// The module's file on this machine, if there is one whose build-id matches.
+  std::optional<std::string> matchingFile(const Module& module) const;
+  /// Libraries that were found but refused, so far.
+  Diagnostics warnings() const;
+
+  static constexpr size_t kMaxStringBytes = 1 << 20;
+
+ private:
+  struct State;
+
+  const Dump& dump_;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace jddr

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "memory/address_space.h"
+
+namespace jddr {
+
+/// The signals that a Linux thread was handling, innermost first, from the frames that the kernel
+/// pushed between its stack pointer and the end of its stack. Each has the interrupted registers.
+std::vector<Fault> findSignalFrames(const AddressSpace& memory, const NativeThread& thread);
+
+}  // namespace jddr

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "memory/address_space.h"
+
+namespace jddr {
+
+/// A C or C++ frame.
+struct NativeFrame {
+  Address pc = 0;
+  Address sp = 0;
+  Address fp = 0;
+  std::string module;  ///< Empty outside any module, as in code that the VM generated.
+  uint64_t moduleOffset = 0;
+  std::string symbol;  ///< Demangled; empty if unknown.
+  uint64_t symbolOffset = 0;
+  bool guessed = false;  ///< Found without unwind tables.
+};
+
+class Unwinder {
+ public:
+  explicit Unwinder(const AddressSpace& memory);
+  ~Unwinder();
+
+  /// Innermost first. Ends with the first frame that is in no module, if it meets one.
+  std::vector<NativeFrame> unwind(const Registers& registers) const;
+  NativeFrame describe(Address pc) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace jddr

@@ -1,0 +1,3 @@
+#include "shell/program.h"
+
+int jddr::runProgram(const std::vector<std::string>&) { return 2; }

@@ -1,0 +1,27 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_library(jddr_test_support STATIC)
+jddr_folder_sources(jddr_test_support support/*.cpp)
+target_include_directories(jddr_test_support PUBLIC .)
+target_link_libraries(jddr_test_support PUBLIC jddr_shell jddr_manifest rapidcheck Catch2::Catch2)
+target_compile_definitions(jddr_test_support PUBLIC JDDR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One program for each folder, so that an edit relinks little.
+get_property(layers GLOBAL PROPERTY JDDR_LAYERS)
+foreach(folder IN LISTS layers ITEMS generator)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+    add_executable(${folder}_test)
+    jddr_folder_sources(${folder}_test ${folder}/*.cpp)
+    target_link_libraries(${folder}_test PRIVATE jddr_test_main jddr_test_support)
+    add_test(NAME ${folder} COMMAND ${folder}_test)
+    set_tests_properties(${folder} PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)
+  endif()
+endforeach()
+
+add_library(jddr_test_main STATIC main.cpp)
+target_link_libraries(jddr_test_main PUBLIC Catch2::Catch2)
+
+if(JDDR_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
+  add_subdirectory(fuzz)
+endif()
