@@ -1,7 +1,6 @@
-#include <llvm/Support/JSON.h>
-#include <llvm/Support/raw_os_ostream.h>
-
 #include <cmath>
+#include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "base/text.h"
 #include "report/writers.h"
@@ -9,55 +8,61 @@
 namespace jddr {
 namespace {
 
-std::string validUtf8(const std::string& text) {
-  return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
-}
-
+// Streams a Value: a document of the library's own would hold every row in memory.
 class JsonEmitter {
  public:
-  explicit JsonEmitter(llvm::raw_ostream& out) : json_(out) {}
+  explicit JsonEmitter(std::ostream& out) : out_(out) {}
 
   void emit(const Value& value) { std::visit(*this, value.variant()); }
 
-  void operator()(std::nullptr_t) { json_.value(nullptr); }
-  void operator()(bool value) { json_.value(value); }
-  void operator()(int64_t value) { json_.value(value); }
-  void operator()(uint64_t value) { json_.rawValue(std::to_string(value)); }
-  void operator()(Value::Hex value) { json_.value(hex(value.value)); }
-  void operator()(Value::Size value) { (*this)(value.bytes); }
+  void operator()(std::nullptr_t) { out_ << "null"; }
+  void operator()(bool value) { out_ << (value ? "true" : "false"); }
+  void operator()(int64_t value) { out_ << value; }
+  void operator()(uint64_t value) { out_ << value; }
+  void operator()(Value::Hex value) { out_ << '"' << hex(value.value) << '"'; }
+  void operator()(Value::Size value) { out_ << value.bytes; }
   void operator()(Value::Share value) { (*this)(value.fraction); }
-  void operator()(const std::string& text) { json_.value(validUtf8(text)); }
+
+  void operator()(const std::string& text) {
+    out_ << nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+  }
 
   void operator()(double value) {
-    if (std::isfinite(value)) return json_.rawValue(Value(value).toText());
-    // JSON has no such numbers, so they are strings, spelt as Java spells them.
-    json_.value(std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+    if (std::isfinite(value)) {
+      out_ << nlohmann::json(value);
+    } else {  // JSON has no such numbers, so they are strings, spelt as Java spells them.
+      out_ << (std::isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
+    }
   }
 
   void operator()(const Value::List& list) {
-    json_.array([&] {
-      for (const Value& item : list) emit(item);
-    });
+    emitSequence("[]", list.size(), [&](size_t index) { emit(list[index]); });
   }
 
   void operator()(const Value::LazyList& list) {
-    json_.array([&] {
-      for (size_t i = 0; i < list.size; ++i) emit(list.item(i));
-    });
+    emitSequence("[]", list.size, [&](size_t index) { emit(list.item(index)); });
   }
 
   void operator()(const Value::Record& record) {
-    json_.object([&] {
-      for (const auto& [key, value] : record) {
-        json_.attributeBegin(validUtf8(key));
-        emit(value);
-        json_.attributeEnd();
-      }
+    emitSequence("{}", record.size(), [&](size_t index) {
+      (*this)(record[index].first);
+      out_ << ':';
+      emit(record[index].second);
     });
   }
 
  private:
-  llvm::json::OStream json_;
+  template <class EmitItem>
+  void emitSequence(std::string_view brackets, size_t count, const EmitItem& emitItem) {
+    out_ << brackets[0];
+    for (size_t index = 0; index < count && out_; ++index) {
+      if (index != 0) out_ << ',';
+      emitItem(index);
+    }
+    out_ << brackets[1];
+  }
+
+  std::ostream& out_;
 };
 
 Value describeDiagnostics(const Diagnostics& diagnostics) {
@@ -80,17 +85,15 @@ void writeJson(std::ostream& out, const Report& report, const Diagnostics& diagn
                        {"complete", diagnostics.complete()},
                        {"diagnostics", describeDiagnostics(diagnostics)}};
   record.insert(record.end(), report.data().begin(), report.data().end());
-  llvm::raw_os_ostream stream(out);
-  JsonEmitter{stream}(record);
-  stream << '\n';
+  JsonEmitter{out}(record);
+  out << '\n';
 }
 
 std::string toJson(const Value& value) {
-  std::string json;
-  llvm::raw_string_ostream stream(json);
-  JsonEmitter(stream).emit(value);
+  std::ostringstream json;
+  JsonEmitter(json).emit(value);
   std::string safe;
-  for (const char each : stream.str()) {
+  for (const char each : json.str()) {
     if (each == '<') {
       safe += "\\u003c";
     } else {
