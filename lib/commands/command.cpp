@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "commands/workspace.h"
 
 namespace jddr {
 namespace {
@@ -51,6 +52,10 @@ Table Invocation::limited(Table table, size_t defaultTextRows) const {
     table.rowCount = std::min<size_t>(table.rowCount, *limit);
   }
   return table;
+}
+
+Invocation WorkspaceInvocation::opened() const {
+  return {workspace.session(work), arguments, work, report, redact};
 }
 
 }  // namespace jddr

@@ -57,6 +57,20 @@ struct Invocation {
   Table limited(Table table, size_t defaultTextRows = SIZE_MAX) const;
 };
 
+class Workspace;
+
+/// One run of a command that acts on the shell, or that opens its dumps itself.
+struct WorkspaceInvocation {
+  Workspace& workspace;
+  Arguments arguments;
+  Work& work;
+  Report& report;
+  bool redact = false;
+
+  /// The same run on the workspace's dump. Throws Unanswerable if that cannot be opened.
+  Invocation opened() const;
+};
+
 struct Command {
   std::string_view name;  ///< Lower case. It may be two words, as "info class".
   std::string_view summary;
@@ -64,6 +78,7 @@ struct Command {
   std::string_view example;  ///< As typed in the REPL.
   void (*run)(Invocation&);
   std::vector<std::string_view> aliases = {};
+  void (*runInWorkspace)(WorkspaceInvocation&) = nullptr;  ///< In place of `run`.
 };
 
 using Commands = std::vector<Command>;

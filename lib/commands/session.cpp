@@ -13,6 +13,9 @@ namespace jddr {
 Session::Session(const std::string& path, OpenOptions options, Work& work)
     : options_(std::move(options)), dump_(openDump(path, work)), memory_(dump_, options_.sysroot) {}
 
+Session::Session(Dump dump, const std::function<std::unique_ptr<Jvm>(const AddressSpace&)>& makeJvm)
+    : dump_(std::move(dump)), memory_(dump_), jvm_(makeJvm(memory_)) {}
+
 const Jvm* Session::findJvm() {
   if (!jvm_) {
     // HotSpot first: one symbol tells, while OpenJ9 may need a search of memory.

@@ -19,6 +19,8 @@ class Session {
  public:
   /// Throws Unanswerable if the file is no dump that we read.
   Session(const std::string& path, OpenOptions options, Work& work);
+  /// Adopts a dump that is already in memory, and the VM that `makeJvm` builds on it.
+  Session(Dump dump, const std::function<std::unique_ptr<Jvm>(const AddressSpace&)>& makeJvm);
 
   const OpenOptions& options() const { return options_; }
   const Dump& dump() const { return dump_; }
