@@ -1,0 +1,53 @@
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from harness import OPENJ9, Program, Vm, vm_params
+
+
+@dataclass
+class Dumped:
+    vm: Vm
+    path: Path
+    program: Program  # Ended; its facts remain.
+
+
+@pytest.fixture(autouse=True)
+def remove_dumps(tmp_path):
+    """pytest keeps its folders, and dumps are large."""
+    yield
+    shutil.rmtree(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def dump_of(tmp_path_factory):
+    """dump_of(vm, "Planted", args=[...], ...) dumps a program once for all the tests."""
+    made = {}
+
+    def make(vm, name, **how):
+        key = repr((vm, name, sorted(how.items())))
+        if key not in made:
+            with Program(vm, name, tmp_path_factory.mktemp(name), **how) as program:
+                made[key] = Dumped(vm, program.dump(), program)
+        return made[key]
+
+    yield make
+    for dumped in made.values():
+        shutil.rmtree(dumped.program.folder)
+
+
+@pytest.fixture(params=vm_params())
+def vm(request):
+    return request.param
+
+
+@pytest.fixture
+def planted(vm, dump_of):
+    """An idle testdata/Planted.java on each VM."""
+    return dump_of(vm, "Planted")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if OPENJ9 is None:
+        terminalreporter.write_sep("!", "OPENJ9_HOME is not set: no test ran on a real OpenJ9")
