@@ -29,6 +29,9 @@ struct RegionUsage {
   uint64_t overheadBytes = 0;
   uint64_t unknownBytes = 0;  ///< Damaged, or not in the dump.
   uint64_t objects = 0;
+
+  RegionUsage& operator+=(const RegionUsage& other);
+  bool operator==(const RegionUsage&) const = default;
 };
 
 /// Bytes that the walk could not parse and went on after.
@@ -36,7 +39,11 @@ struct SkippedBytes {
   AddressRange range;
   const Span* span = nullptr;
   std::optional<Address> previousObject;
+  bool wrongLength = false;  ///< They start with an array whose length overruns other objects.
 };
+
+/// What is wrong at the start of those bytes.
+Problem explainSkipped(const Heap& heap, const SkippedBytes& skipped);
 
 struct WalkSummary {
   std::vector<RegionUsage> usage;  ///< One for each of Heap::regions().
