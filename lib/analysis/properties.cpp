@@ -1,0 +1,32 @@
+#include "analysis/properties.h"
+
+#include "analysis/collections.h"
+#include "analysis/summary.h"
+
+namespace jddr {
+
+std::map<std::string, std::string> readSystemProperties(const Jvm& jvm, Diagnostics& diagnostics) {
+  const ObjectReader reader(jvm);
+  auto holder = reader.staticField("java.lang.System", "props");
+  if (!holder) holder = reader.staticField("java.lang.System", "systemProperties");  // OpenJ9
+  const auto table = holder && holder->address() != 0
+                         ? readCollection(reader, reader.at(holder->address()))
+                         : std::nullopt;
+  if (!table) throw Unanswerable("the VM had not yet set its system properties; see 'flags'");
+
+  const Summarizer summarize(jvm, false);
+  // A program may put objects other than strings there.
+  const auto textAt = [&](Address address) {
+    const Object object = reader.at(address);
+    if (auto text = summarize.textOf(object)) return *text;
+    const std::string summary = summarize({.bits = address});
+    return summary.empty() ? object.klass->name : summary;
+  };
+  std::map<std::string, std::string> properties;
+  for (const Collection::Entry& entry : table->entries)
+    diagnostics.attempt("a property",
+                        [&] { properties.emplace(textAt(entry.key), textAt(entry.value)); });
+  return properties;
+}
+
+}  // namespace jddr

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "jvm/jvm.h"
+
+namespace jddr {
+
+/// java.lang.System's properties, by name. Throws Unanswerable if the VM had not yet made them.
+std::map<std::string, std::string> readSystemProperties(const Jvm& jvm, Diagnostics& diagnostics);
+
+}  // namespace jddr
