@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/diagnostics.h"
+#include "structures/openj9/core.h"
+
+namespace jddr::openj9 {
+
+/// Visits every J9Class, those of the primitive types too. Damage costs one class, or the rest of
+/// its segment.
+void forEachRamClass(J9JavaVMPointer vm, Diagnostics& damage,
+                     const std::function<void(J9ClassPointer)>& visit);
+
+/// Whether the dump has a J9Class at that address.
+bool isRamClass(J9ClassPointer ramClass);
+bool isArrayClass(J9ClassPointer ramClass);
+/// int.class and its kin.
+bool isPrimitiveClass(J9ClassPointer ramClass);
+/// Null for java.lang.Object.
+J9ClassPointer superclassOf(J9ClassPointer ramClass);
+
+/// As in Java source: "java.util.HashMap$Node[]".
+std::string classNameOf(J9ClassPointer ramClass);
+
+}  // namespace jddr::openj9
