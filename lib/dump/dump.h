@@ -75,6 +75,12 @@ struct Fault {
   std::optional<Registers> registers;  ///< At the fault.
 };
 
+/// A file that came in the dump's archive, as jpackcore's libraries do.
+struct PackedFile {
+  std::string name;  ///< In the archive.
+  std::string path;  ///< Opens the unpacked copy for as long as the dump lives.
+};
+
 /// What the dump file says, before any JVM is looked for.
 struct Dump {
   std::string path;
@@ -84,10 +90,16 @@ struct Dump {
   uint64_t processId = 0;
   std::string commandLine;  ///< May be cut short or empty.
   bool truncated = false;
+  std::string writer;          ///< "kernel", "gcore", "Breakpad"; empty if unknown.
+  std::string container;       ///< "gzip", "zip"; empty for a plain file.
+  uint64_t fileBytes = 0;      ///< After unpacking.
+  bool stacksOnly = false;     ///< A small minidump, which has no heap.
+  Address programHeaders = 0;  ///< Of an ELF process's executable, where the dump says.
 
   std::vector<Segment> segments;  ///< Sorted and disjoint.
   std::vector<FileMapping> fileMappings;
   std::vector<Module> modules;  ///< As the file lists them; AddressSpace has the completed list.
+  std::vector<PackedFile> packedFiles;
   std::vector<NativeThread> threads;
   std::optional<Fault> fault;  ///< The file's own record, which a JVM's handler may have replaced.
 
@@ -95,7 +107,8 @@ struct Dump {
   std::shared_ptr<const void> storage;  ///< Keeps the segments' bytes mapped.
 };
 
-/// Maps the dump at `path`. Throws Unanswerable if it is no dump that we read.
+/// Maps the dump at `path`, unpacking it if need be; "-" is standard input.
+/// Throws Unanswerable if it is no dump that we read.
 Dump openDump(const std::string& path, Work& work);
 
 }  // namespace jddr

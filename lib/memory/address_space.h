@@ -27,7 +27,8 @@ class AddressSpace {
   const Dump& dump() const { return dump_; }
   const Target& target() const { return dump_.target; }
 
-  /// The bytes from `address` to the next gap, in place. Empty if `address` is in a gap.
+  /// The bytes from `address` to the next gap, in place. Empty if `address` is in a gap. Inside a
+  /// library they also end where the dump's bytes meet those of the file on disk.
   Bytes bytesFrom(Address address) const;
   /// Exactly `size` bytes, in place. Throws CorruptData, with the cause, if any is missing.
   Bytes bytes(Address address, uint64_t size) const;

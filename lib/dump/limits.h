@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace jddr {
+
+// Each is far above real use, and is listed in docs/limits.md.
+constexpr size_t kMaxDumpSegments = 4'000'000;
+constexpr size_t kMaxDumpThreads = 200'000;
+constexpr size_t kMaxDumpModules = 20'000;
+constexpr size_t kMaxDumpPathBytes = 4096;
+constexpr size_t kMaxMinidumpStreams = 4096;
+constexpr size_t kMaxArchiveMembers = 100'000;
+constexpr size_t kMaxPackedFiles = 500;
+constexpr unsigned kMaxArchiveNesting = 4;
+constexpr uint64_t kMaxUnpackedBytes = uint64_t{4} << 40;
+
+}  // namespace jddr
