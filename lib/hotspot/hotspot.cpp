@@ -1,7 +1,90 @@
 #include "hotspot/hotspot.h"
 
-namespace jddr::hotspot {
+#include <fmt/format.h>
 
-std::unique_ptr<Jvm> findJvm(const AddressSpace&) { return nullptr; }
+#include "base/text.h"
+#include "hotspot/classes/classes.h"
+#include "hotspot/flags.h"
+#include "hotspot/gc/heap.h"
+#include "hotspot/native_memory/native_memory.h"
+#include "hotspot/objects/object_model.h"
+#include "hotspot/roots/roots.h"
+#include "hotspot/stacks/threads.h"
+#include "hotspot/vm_info.h"
+#include "memory/exports.h"
+#include "structures/hotspot/vm.h"
+
+namespace jddr::hotspot {
+namespace {
+
+constexpr VmDriver kDriver{VmKind::hotspot, readVmInfo,      readFlags,
+                           readClasses,     readObjectModel, readHeap,
+                           readThreads,     readRoots,       readNativeMemory};
+
+SlotEncoding narrowEncoding(const VoidPointer& base, I32 shift) {
+  constexpr int kMaxShift = 16;
+  if (shift < 0 || shift > kMaxShift)
+    throw CorruptData(0, fmt::format("compressed pointers have a shift of {}", shift.value()));
+  return {sizeof(uint32_t), base.address(), shift.as<unsigned>()};
+}
+
+void readCompression(Context& context) {
+  if (context.wordSize() == sizeof(uint32_t)) return;
+  if (flagIsOn(context, "UseCompressedOops")) {
+    context.objectReferences =
+        narrowEncoding(CompressionPointer::oopBase(context), CompressionPointer::oopShift(context));
+  }
+  // The flag is deprecated in 25; a VM without it always compresses.
+  if (flagValue(context, "UseCompressedClassPointers").value_or(1) != 0) {
+    context.classReferences = narrowEncoding(CompressionPointer::klassBase(context),
+                                             CompressionPointer::klassShift(context));
+  }
+}
+
+bool isNamedLikeTheVm(const Module& module) {
+  const std::string name = toLower(module.name());
+  return name.starts_with("libjvm.") || name == "jvm.dll";
+}
+
+/// OpenJ9 ships a libjvm too, which only forwards to this library.
+bool isAnotherVm(const Module& module) {
+  const std::string name = toLower(module.name());
+  return name.starts_with("libj9vm") || name.starts_with("j9vm");
+}
+
+std::unique_ptr<Jvm> openModule(const AddressSpace& memory, const Module& module) {
+  bool isTheVm = isNamedLikeTheVm(module);
+  try {
+    if (!findExport(memory, module, kStructsExport)) return nullptr;
+    isTheVm = true;
+    return openJvm(memory, module.range.start,
+                   [&](std::string_view name) { return findExport(memory, module, name); });
+  } catch (const CorruptData& damage) {
+    if (!isTheVm) return nullptr;
+    throw Unanswerable(fmt::format("HotSpot's description of itself, in {}, cannot be read: {}",
+                                   module.path, damage.what()));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Jvm> openJvm(const AddressSpace& memory, Address base,
+                             const ExportLookup& exports) {
+  auto context = std::make_unique<Context>(memory, readVmStructs(memory, exports));
+  readCompression(*context);
+  return std::make_unique<Jvm>(kDriver, std::move(context), base);
+}
+
+std::unique_ptr<Jvm> findJvm(const AddressSpace& memory) {
+  if (std::ranges::any_of(memory.modules(), isAnotherVm)) return nullptr;
+  // A program that embeds the VM may have renamed the library, or linked it statically.
+  for (const bool byName : {true, false}) {
+    for (const Module& module : memory.modules()) {
+      if (isNamedLikeTheVm(module) != byName) continue;
+      if (auto jvm = openModule(memory, module)) return jvm;
+    }
+  }
+  return nullptr;
+}
 
 }  // namespace jddr::hotspot

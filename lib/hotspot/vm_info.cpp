@@ -1,0 +1,65 @@
+#include "hotspot/vm_info.h"
+
+#include "hotspot/flags.h"
+#include "hotspot/gc/collector.h"
+#include "structures/hotspot/vm.h"
+
+namespace jddr::hotspot {
+namespace {
+
+std::string_view javaVersionOf(const Context& context) {
+  std::string_view version = VmVersionPointer::_s_vm_release(context);
+  if (!VmVersionPointer::_vm_security_version(context)) {
+    // The release of 8 is HotSpot's own, 25.x. Java's is in "... JRE (1.8.0_452-b09), built ...".
+    const std::string_view build = VmVersionPointer::_s_internal_vm_info_string(context);
+    if (const size_t start = build.find("(1."); start != std::string_view::npos)
+      version = build.substr(start + 1);
+  }
+  return version.substr(0, version.find_first_of("+-)"));
+}
+
+/// The launcher's own arguments are gone; these are the options as the VM got them.
+std::string commandLineOf(const Context& context) {
+  constexpr uint32_t kMaxArguments = 100'000;
+  const uint32_t count = ArgumentsPointer::_num_jvm_args(context).as<uint32_t>();
+  const auto arguments = ArgumentsPointer::_jvm_args_array(context);
+  if (count > kMaxArguments) throw CorruptData(arguments.address(), "it has too many options");
+  std::string line = "java";
+  for (uint32_t index = 0; index < count; ++index)
+    line.append(" ").append(context.memory().readCString(arguments.at(index).address()));
+  if (const std::string_view command = ArgumentsPointer::_java_command(context); !command.empty())
+    line.append(" ").append(command);
+  return line;
+}
+
+bool isGenerationalMode(const Jvm& jvm, Collector collector) {
+  if (collector == Collector::zgc) return isGenerationalZ(jvm.context());
+  if (collector != Collector::shenandoah) return false;
+  const Address mode = flagValue(jvm.context(), "ShenandoahGCMode").value_or(0);
+  return mode != 0 && jvm.memory().readCString(mode) == "generational";
+}
+
+}  // namespace
+
+VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
+  const Context& context = jvm.context();
+  VmInfo info;
+  info.compressedReferences = context.objectReferences.bytes < context.wordSize();
+  damage.attempt("the VM's version", [&] {
+    info.javaVersion = javaVersionOf(context);
+    info.build = VmVersionPointer::_s_internal_vm_info_string(context);
+  });
+  damage.attempt("the command line", [&] { info.commandLine = commandLineOf(context); });
+  damage.attempt("the collector", [&] {
+    const Collector collector = collectorOf(context);
+    info.collector = nameOf(collector);
+    if (isGenerationalMode(jvm, collector)) info.collectorMode = "generational";
+    info.maxHeapBytes = flagValue(context, "MaxHeapSize");
+    if (const auto soft = flagValue(context, "SoftMaxHeapSize"); soft != info.maxHeapBytes)
+      info.softMaxHeapBytes = soft;
+    info.collecting = isInCollectionPause(context);
+  });
+  return info;
+}
+
+}  // namespace jddr::hotspot
