@@ -2,6 +2,10 @@
 
 namespace jddr {
 
-Commands heapCommands() { return {}; }
+Commands heapCommands() {
+  return {histoCommand(),    objectsCommand(), objectCommand(),    regionsCommand(),
+          freelistCommand(), classesCommand(), classCommand(),     loadersCommand(),
+          layoutCommand(),   flagsCommand(),   propertiesCommand()};
+}
 
 }  // namespace jddr

@@ -1,0 +1,68 @@
+#include "analysis/properties.h"
+#include "base/text.h"
+#include "commands/heap/heap_commands.h"
+
+namespace jddr {
+namespace {
+
+constexpr Parameter kSettingName{"NAME", "", "Only the names that hold this text, in any case"};
+
+bool isAskedFor(const Invocation& invocation, std::string_view name) {
+  const std::string part = invocation.arguments.text(kSettingName.name).value_or("");
+  return matchesWildcard("*" + toLower(part) + "*", toLower(name));
+}
+
+/// A flag's text may be a path or a secret from the command line; a number or a switch is neither.
+void redactFlag(VmFlag& flag) {
+  const bool isPlain = flag.value.empty() || flag.value == "true" || flag.value == "false" ||
+                       parseByteSize(flag.value);
+  if (!isPlain && flag.origin != "default") flag.value = "(redacted)";
+}
+
+void runFlags(Invocation& invocation) {
+  std::vector<VmFlag> flags = invocation.jvm().flags(invocation.work.diagnostics);
+  std::erase_if(flags, [&](const VmFlag& flag) { return !isAskedFor(invocation, flag.name); });
+  if (invocation.redact) std::ranges::for_each(flags, redactFlag);
+  const auto defaults = std::stable_partition(
+      flags.begin(), flags.end(), [](const VmFlag& flag) { return flag.origin != "default"; });
+  std::ranges::sort(defaults, flags.end(), {}, &VmFlag::name);
+  const size_t textRows = invocation.arguments.has(kSettingName.name)
+                              ? SIZE_MAX
+                              : static_cast<size_t>(defaults - flags.begin());
+  invocation.report.table(
+      "flags", invocation.limited(Table::of({"name", "origin", "value"}, std::move(flags),
+                                            [](const VmFlag& flag) -> Table::Row {
+                                              return {flag.name, flag.origin, flag.value};
+                                            }),
+                                  textRows));
+}
+
+void runProperties(Invocation& invocation) {
+  std::vector<Table::Row> rows;
+  for (const auto& [name, value] :
+       readSystemProperties(invocation.jvm(), invocation.work.diagnostics))
+    if (isAskedFor(invocation, name))
+      rows.push_back({name, invocation.redact ? Value() : Value(value)});
+  invocation.report.table("properties",
+                          Table::of({"name", "value"}, std::move(rows), std::identity()));
+}
+
+}  // namespace
+
+Command flagsCommand() {
+  return {"flags",
+          "List the VM's options, those that are not the default first",
+          {kSettingName, kLimitOption},
+          "flags heap",
+          runFlags};
+}
+
+Command propertiesCommand() {
+  return {"properties",
+          "List the system properties",
+          {kSettingName},
+          "properties java.vm",
+          runProperties};
+}
+
+}  // namespace jddr
