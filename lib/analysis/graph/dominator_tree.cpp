@@ -1,0 +1,111 @@
+#include "analysis/graph/dominator_tree.h"
+
+#include "analysis/graph/edge_reader.h"
+#include "analysis/graph/immediate_dominators.h"
+
+namespace jddr {
+namespace {
+
+constexpr uint32_t kNodesPerProgress = 1 << 16;
+
+bool needsHighWords(const ObjectTable& objects) {
+  uint64_t bytes = 0;
+  for (ObjectId object = 0; object < objects.size(); ++object)
+    bytes += objects.shapeOf(object).bytes;
+  return bytes > UINT32_MAX;
+}
+
+/// For each class, the index of the first that has its name.
+std::vector<uint32_t> namesakesOf(const std::vector<Class>& classes) {
+  std::unordered_map<std::string_view, uint32_t> byName;
+  std::vector<uint32_t> namesakes;
+  namesakes.reserve(classes.size());
+  for (const Class& klass : classes)
+    namesakes.push_back(byName.try_emplace(klass.name, klass.index).first->second);
+  return namesakes;
+}
+
+}  // namespace
+
+DominatorTree::DominatorTree(const Marking& marking, Work& work)
+    : marking_(marking),
+      dominators_(immediateDominators(marking, work)),
+      retainedLow_(graph().objects().budget(work), marking.nodeCount()),
+      retainedHigh_(graph().objects().budget(work),
+                    needsHighWords(graph().objects()) ? marking.nodeCount() : 0) {
+  const ObjectTable& objects = graph().objects();
+  const auto last = static_cast<Node>(marking.nodeCount() - 1);
+  work.progress.begin("Adding up retained sizes", last);
+  forEachRange(work, last, [&](uint64_t first, uint64_t end) {
+    for (auto node = static_cast<Node>(first + 1); node <= end; ++node)
+      setRetained(node, objects.shapeOf(marking.objectOf(node)).bytes);
+  });
+  for (Node node = last; node != kRootNode; --node) {
+    setRetained(dominators_[node], retainedBytes(dominators_[node]) + retainedBytes(node));
+    if (node % kNodesPerProgress == 0) work.progress.advance(kNodesPerProgress);
+  }
+}
+
+void DominatorTree::setRetained(Node node, uint64_t bytes) {
+  retainedLow_[node] = static_cast<uint32_t>(bytes);
+  if (!retainedHigh_.empty()) retainedHigh_[node] = static_cast<uint16_t>(bytes >> 32);
+}
+
+std::vector<Node> DominatorTree::children(Node parent) const {
+  std::vector<Node> nodes;
+  nodes.reserve(static_cast<size_t>(std::ranges::count(dominators_, parent)));
+  for (Node node = parent + 1; node < dominators_.size(); ++node)
+    if (dominators_[node] == parent) nodes.push_back(node);
+  std::ranges::stable_sort(
+      nodes, [&](Node left, Node right) { return retainedBytes(left) > retainedBytes(right); });
+  return nodes;
+}
+
+std::vector<OutlineNode> DominatorTree::outline(uint64_t minBytes, uint32_t maxDepth) const {
+  std::vector<OutlineNode> outline(1);
+  std::unordered_map<Node, uint32_t> indexes{{kRootNode, 0}};
+  for (Node node = 1; node < dominators_.size(); ++node) {
+    if (retainedBytes(node) < minBytes) continue;
+    const auto parent = indexes.find(dominators_[node]);
+    if (parent == indexes.end() || outline[parent->second].depth == maxDepth) continue;
+    const auto index = static_cast<uint32_t>(outline.size());
+    outline[parent->second].children.push_back(index);
+    outline.push_back({node, outline[parent->second].depth + 1});
+    indexes.emplace(node, index);
+  }
+  for (OutlineNode& each : outline) {
+    std::ranges::stable_sort(each.children, [&](uint32_t left, uint32_t right) {
+      return retainedBytes(outline[left].node) > retainedBytes(outline[right].node);
+    });
+  }
+  return outline;
+}
+
+std::vector<uint64_t> DominatorTree::retainedByClass(Work& work) const {
+  work.progress.begin("Adding up retained sizes", dominators_.size());
+  // Putting each node right after its dominator gives a list in depth-first order.
+  LargeArray<Node> next(graph().objects().budget(work), dominators_.size());
+  for (Node node = 1; node < dominators_.size(); ++node)
+    next[node] = std::exchange(next[dominators_[node]], node);
+
+  const std::vector<uint32_t> namesakes = namesakesOf(graph().jvm().classes().all());
+  std::vector<uint64_t> retained(namesakes.size());
+  // The outermost instance of each class among the current node's dominators, and which those are.
+  std::vector<std::pair<Node, uint32_t>> outermost;
+  std::vector<bool> isAbove(namesakes.size());
+  uint32_t visited = 0;
+  for (Node node = next[kRootNode]; node != kRootNode; node = next[node]) {
+    for (; !outermost.empty() && outermost.back().first > dominators_[node]; outermost.pop_back())
+      isAbove[outermost.back().second] = false;
+    const uint32_t classIndex = graph().objects().shapeOf(marking_.objectOf(node)).classIndex;
+    if (!isAbove[namesakes[classIndex]]) {
+      isAbove[namesakes[classIndex]] = true;
+      outermost.emplace_back(node, namesakes[classIndex]);
+      retained[classIndex] += retainedBytes(node);
+    }
+    if (++visited % kNodesPerProgress == 0) work.progress.advance(kNodesPerProgress);
+  }
+  return retained;
+}
+
+}  // namespace jddr

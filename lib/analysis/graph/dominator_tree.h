@@ -1,0 +1,50 @@
+#pragma once
+
+#include "analysis/graph/marking.h"
+
+namespace jddr {
+
+/// A node of DominatorTree::outline().
+struct OutlineNode {
+  Node node = kRootNode;
+  uint32_t depth = 0;
+  std::vector<uint32_t> children;  ///< Indexes into the outline, largest first.
+};
+
+/// Who keeps whom alive. An object dominates another if every strong path to the other leads
+/// through it. It retains itself and all that it dominates: the bytes that would go if it did.
+class DominatorTree {
+ public:
+  DominatorTree(const Marking& marking, Work& work);
+
+  const Marking& marking() const { return marking_; }
+  const ObjectGraph& graph() const { return marking_.graph(); }
+  /// Not for kRootNode.
+  Object object(Node node) const { return graph().object(marking_.objectOf(node)); }
+
+  /// kRootNode for the top level. A dominator is a lower node than those it dominates.
+  Node dominatorOf(Node node) const { return dominators_[node]; }
+  uint64_t retainedBytes(Node node) const {
+    return retainedLow_[node] | (retainedHigh_.empty() ? 0 : uint64_t{retainedHigh_[node]} << 32);
+  }
+  uint64_t liveBytes() const { return retainedBytes(kRootNode); }
+
+  /// Largest first, and then in the order of marking. It searches every node.
+  std::vector<Node> children(Node parent) const;
+  /// The nodes that retain at least `minBytes`, to `maxDepth`. The first is kRootNode, at depth 0.
+  std::vector<OutlineNode> outline(uint64_t minBytes, uint32_t maxDepth) const;
+
+  /// By Class::index: the bytes that the class's instances retain, each on its own, with nothing
+  /// counted twice. Classes of one name count as one, under any of their indexes: add them up.
+  std::vector<uint64_t> retainedByClass(Work& work) const;
+
+ private:
+  void setRetained(Node node, uint64_t bytes);
+
+  const Marking& marking_;
+  LargeArray<Node> dominators_;
+  LargeArray<uint32_t> retainedLow_;
+  LargeArray<uint16_t> retainedHigh_;  ///< Empty for a heap of under 4 GiB.
+};
+
+}  // namespace jddr

@@ -1,0 +1,190 @@
+#include "analysis/graph/edge_reader.h"
+
+#include <fmt/format.h>
+
+#include "base/parallel.h"
+#include "base/text.h"
+
+namespace jddr {
+namespace {
+
+// Enough to keep the memory busy, and few enough that what was prefetched is still in the cache.
+constexpr size_t kGroupObjects = 64;
+constexpr size_t kFlushEdges = 512;
+constexpr uint64_t kObjectsPerScan = 1 << 14;
+constexpr uint64_t kRangeSize = 1 << 16;
+
+/// A range of objects without its long arrays, or a slice of one of those.
+struct ScanTask {
+  uint64_t firstObject = 0;
+  std::optional<ElementRange> slice;
+  std::unique_ptr<EdgeSink> sink;
+  EdgeDamage damage;
+};
+
+std::vector<ScanTask> planScan(const ObjectTable& objects, const Bitmap* sources) {
+  std::vector<ScanTask> tasks;
+  for (uint64_t first = 0; first < objects.size(); first += kObjectsPerScan)
+    tasks.push_back({first});
+  for (uint32_t rank = 0; rank < objects.longArrays().size(); ++rank) {
+    const auto array = static_cast<ObjectId>(objects.longArrays().member(rank));
+    if (sources != nullptr && !sources->has(array)) continue;
+    for (uint64_t first = 0; first < objects.shapeOf(array).length; first += kSliceElements)
+      tasks.push_back({array, ElementRange{first, first + kSliceElements}});
+  }
+  return tasks;
+}
+
+std::vector<ObjectId> sourcesOf(const ScanTask& task, const ObjectTable& objects,
+                                const Bitmap* sources) {
+  if (task.slice) return {static_cast<ObjectId>(task.firstObject)};
+  std::vector<ObjectId> ids;
+  const auto add = [&](ObjectId id) {
+    if (!objects.longArrays().has(id)) ids.push_back(id);
+  };
+  const uint64_t end = std::min<uint64_t>(task.firstObject + kObjectsPerScan, objects.size());
+  if (sources != nullptr) {
+    sources->forEach(task.firstObject, end, add);
+  } else {
+    for (uint64_t id = task.firstObject; id < end; ++id) add(static_cast<ObjectId>(id));
+  }
+  return ids;
+}
+
+}  // namespace
+
+void EdgeDamage::merge(const EdgeDamage& later) {
+  if (unreadableObjects == 0) {
+    firstUnreadable = later.firstUnreadable;
+    firstCause = later.firstCause;
+  }
+  if (danglingReferences == 0) firstDanglingSource = later.firstDanglingSource;
+  unreadableObjects += later.unreadableObjects;
+  danglingReferences += later.danglingReferences;
+}
+
+void EdgeDamage::report(Diagnostics& diagnostics) const {
+  if (unreadableObjects != 0) {
+    diagnostics.add(
+        firstUnreadable,
+        fmt::format("the references in {} cannot be read, so what they hold may count "
+                    "as dead; the first: {}",
+                    countOf(unreadableObjects, "object or array slice", "objects or array slices"),
+                    firstCause));
+  }
+  if (danglingReferences != 0) {
+    diagnostics.add(firstDanglingSource,
+                    fmt::format("{} to no object, the first from this one; 'verify' lists them",
+                                countOf(danglingReferences, "reference leads", "references lead")));
+  }
+}
+
+EdgeReader::EdgeReader(const ObjectGraph& graph, SlotFilter filter, Visit visit)
+    : graph_(graph),
+      objects_(graph.objects()),
+      model_(graph.model()),
+      filter_(filter),
+      visit_(std::move(visit)),
+      slots_(graph.slots()) {}
+
+void EdgeReader::read(std::span<const ObjectId> sources, ElementRange elements) {
+  sources_ = sources;
+  for (size_t first = 0; first < sources.size(); first += kGroupObjects)
+    readGroup(first, std::min(first + kGroupObjects, sources.size()), elements);
+  flush();
+}
+
+void EdgeReader::readGroup(size_t first, size_t end, ElementRange elements) {
+  for (size_t next = end; next < std::min(end + kGroupObjects, sources_.size()); ++next) {
+    objects_.prefetchShapeOf(sources_[next]);
+    objects_.index().prefetchAddressOf(sources_[next]);
+  }
+  std::array<HeapObject, kGroupObjects> group;
+  for (size_t source = first; source < end; ++source) {
+    const ObjectShape& shape = objects_.shapeOf(sources_[source]);
+    HeapObject& object = group[source - first] = {0, shape.bytes, shape.classIndex, shape.length};
+    if (!graph_.slots().hasSlots(shape.classIndex)) continue;
+    object.address = objects_.index().addressOf(sources_[source]);
+    graph_.slots().prefetch(object);
+  }
+  for (size_t source = first; source < end; ++source) {
+    readObject(static_cast<uint32_t>(source), group[source - first], elements);
+    if (edges_.size() >= kFlushEdges) flush();
+  }
+}
+
+void EdgeReader::readObject(uint32_t source, const HeapObject& object, ElementRange elements) {
+  if (elements.first == 0)
+    for (const ImpliedEdge& edge : graph_.impliedEdgesOf(sources_[source]))
+      edges_.push_back({source, edge.to});
+  try {
+    const auto add = [&](Address, uint64_t contents, uint32_t) {
+      edges_.push_back({source, kNoObject});
+      contents_.push_back(contents);
+      if (edges_.size() >= 2 * kFlushEdges) [[unlikely]]
+        flush();
+    };
+    slots_.forEach(object, filter_, add, elements);
+  } catch (const CorruptData& damage) {
+    damage_.merge({1, object.address, damage.what()});
+  }
+  const ObjectId mirror = filter_ == SlotFilter::all ? graph_.mirrorOf(object.classIndex)
+                                                     : graph_.unrootedMirrorOf(object.classIndex);
+  if (mirror != kNoObject && elements.first == 0) edges_.push_back({source, mirror});
+}
+
+void EdgeReader::flush() {
+  constexpr uint64_t kNull = UINT64_MAX - 1;  // No position.
+  const ObjectIndex& index = objects_.index();
+  model_.decodeSlots(contents_);
+  for (uint64_t& slot : contents_) slot = slot == 0 ? kNull : index.prefetchPosition(slot);
+  size_t kept = 0;
+  const uint64_t* position = contents_.data();
+  for (Edge edge : edges_) {
+    if (edge.to == kNoObject) edge.to = index.atPosition(*position++);
+    if (edge.to != kNoObject) [[likely]] {
+      edges_[kept++] = edge;
+    } else if (position[-1] != kNull && damage_.danglingReferences++ == 0) {
+      damage_.firstDanglingSource = index.addressOf(sources_[edge.from]);
+    }
+  }
+  if (kept != 0) visit_(std::span(edges_).first(kept));
+  edges_.clear();
+  contents_.clear();
+}
+
+EdgeDamage scanEdges(const ObjectGraph& graph, const Bitmap* sources, SlotFilter filter, Work& work,
+                     std::string step, const std::function<std::unique_ptr<EdgeSink>()>& makeSink) {
+  std::vector<ScanTask> tasks = planScan(graph.objects(), sources);
+  work.progress.begin(std::move(step), tasks.size());
+  const auto run = [&](size_t index) {
+    ScanTask& task = tasks[index];
+    const std::vector<ObjectId> ids = sourcesOf(task, graph.objects(), sources);
+    if (ids.empty()) return;
+    task.sink = makeSink();
+    EdgeReader reader(graph, filter, [&](std::span<Edge> edges) {
+      for (Edge& edge : edges) edge.from = ids[edge.from];
+      task.sink->add(edges);
+    });
+    reader.read(ids, task.slice.value_or(ElementRange()));
+    task.damage = reader.damage();
+  };
+  EdgeDamage damage;
+  parallelInOrder(work.jobs, tasks.size(), run, [&](size_t index) {
+    if (const auto sink = std::move(tasks[index].sink)) sink->commit();
+    damage.merge(tasks[index].damage);
+    work.progress.advance(1);
+    return true;
+  });
+  return damage;
+}
+
+void forEachRange(Work& work, uint64_t count,
+                  const std::function<void(uint64_t, uint64_t)>& visit) {
+  parallelFor(work.jobs, (count + kRangeSize - 1) / kRangeSize, [&](size_t index) {
+    work.progress.advance(0);
+    visit(index * kRangeSize, std::min(count, (index + 1) * kRangeSize));
+  });
+}
+
+}  // namespace jddr

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "analysis/graph/object_graph.h"
+
+namespace jddr {
+
+struct Edge {
+  uint32_t from;
+  uint32_t to;
+
+  bool operator==(const Edge&) const = default;
+};
+
+/// The references that a pass could not follow.
+struct EdgeDamage {
+  uint64_t unreadableObjects = 0;
+  Address firstUnreadable = 0;
+  std::string firstCause;
+  uint64_t danglingReferences = 0;
+  Address firstDanglingSource = 0;
+
+  void merge(const EdgeDamage& later);
+  void report(Diagnostics& diagnostics) const;
+};
+
+/// Reads the references of many objects. Each step is done for a batch, so that the cache misses
+/// of its objects overlap. Each thread needs its own.
+class EdgeReader {
+ public:
+  /// Takes edges in the order of their sources, and may reorder or overwrite them.
+  using Visit = std::function<void(std::span<Edge>)>;
+
+  /// With SlotFilter::strong, an object's edge to a class that is a root is left out too.
+  EdgeReader(const ObjectGraph& graph, SlotFilter filter, Visit visit);
+
+  /// Each edge's `from` is an index into `sources`. Every edge is visited before this returns.
+  void read(std::span<const ObjectId> sources, ElementRange elements = {});
+
+  const EdgeDamage& damage() const { return damage_; }
+
+ private:
+  void readGroup(size_t first, size_t end, ElementRange elements);
+  void readObject(uint32_t source, const HeapObject& object, ElementRange elements);
+  void flush();
+
+  const ObjectGraph& graph_;
+  const ObjectTable& objects_;
+  const ObjectModel& model_;
+  SlotFilter filter_;
+  Visit visit_;
+  SlotReader slots_;
+  std::span<const ObjectId> sources_;
+  std::vector<Edge> edges_;         ///< Those from slots have no `to` until flush().
+  std::vector<uint64_t> contents_;  ///< Of those slots.
+  EdgeDamage damage_;
+};
+
+/// A long array is read in slices of this many elements.
+constexpr uint32_t kSliceElements = 1 << 15;
+
+/// One thread's share of scanEdges().
+class EdgeSink {
+ public:
+  virtual ~EdgeSink() = default;
+  /// On a worker thread. Both ends of an edge are ObjectIds.
+  virtual void add(std::span<Edge> edges) = 0;
+  /// One sink at a time, in an order that does not depend on the number of jobs.
+  virtual void commit() {}
+};
+
+/// Reads the references of `sources`, or of every object if that is null, in parallel.
+EdgeDamage scanEdges(const ObjectGraph& graph, const Bitmap* sources, SlotFilter filter, Work& work,
+                     std::string step, const std::function<std::unique_ptr<EdgeSink>()>& makeSink);
+
+/// Calls `visit(first, end)` in parallel for ranges that cover [0, count) and start at multiples
+/// of 64.
+void forEachRange(Work& work, uint64_t count, const std::function<void(uint64_t, uint64_t)>& visit);
+
+}  // namespace jddr

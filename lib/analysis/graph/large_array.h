@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace jddr {
+
+/// How much private memory a family of arrays may take. Copies share one count of what is in use.
+struct MemoryBudget {
+  uint64_t limitBytes = UINT64_MAX;
+  std::shared_ptr<std::atomic<uint64_t>> usedBytes = std::make_shared<std::atomic<uint64_t>>(0);
+};
+
+/// Zeroed pages: private if the budget has room for them, else of a nameless temporary file.
+class Pages {
+ public:
+  /// Throws Unanswerable if the system has no room for them.
+  Pages(const MemoryBudget& budget, uint64_t bytes);
+  Pages(Pages&& other) noexcept;
+  Pages& operator=(Pages&& other) noexcept;
+  ~Pages() { shrink(0); }
+
+  void* data() const { return data_; }
+  uint64_t bytes() const { return bytes_; }
+  bool inFile() const { return inFile_; }
+  const MemoryBudget& budget() const { return budget_; }
+
+  /// Gives back the pages past `bytes`.
+  void shrink(uint64_t bytes);
+
+ private:
+  MemoryBudget budget_;
+  void* data_ = nullptr;
+  uint64_t bytes_ = 0;
+  bool inFile_ = false;
+};
+
+/// An array with an element for each object or reference of a heap. It starts as zeros.
+template <class T>
+class LargeArray {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  explicit LargeArray(const MemoryBudget& budget, uint64_t size = 0)
+      : pages_(budget, size * sizeof(T)), size_(size) {}
+
+  uint64_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  bool inFile() const { return pages_.inFile(); }
+  T* begin() { return static_cast<T*>(pages_.data()); }
+  const T* begin() const { return static_cast<const T*>(pages_.data()); }
+  T* end() { return begin() + size_; }
+  const T* end() const { return begin() + size_; }
+  T& operator[](uint64_t index) { return begin()[index]; }
+  const T& operator[](uint64_t index) const { return begin()[index]; }
+
+  void prefetch(uint64_t index) const { __builtin_prefetch(begin() + index); }
+
+  void append(const T& value) {
+    if ((size_ + 1) * sizeof(T) > pages_.bytes()) [[unlikely]]
+      grow();
+    begin()[size_++] = value;
+  }
+
+  /// Drops the elements past `size`, and the room that append() had set aside.
+  void truncate(uint64_t size) {
+    size_ = size;
+    pages_.shrink(size * sizeof(T));
+  }
+
+ private:
+  [[gnu::noinline]] void grow() {
+    Pages larger(pages_.budget(), std::max<uint64_t>(pages_.bytes() * 2, sizeof(T)));
+    if (size_ != 0) std::memcpy(larger.data(), pages_.data(), size_ * sizeof(T));
+    pages_ = std::move(larger);
+  }
+
+  Pages pages_;
+  uint64_t size_;
+};
+
+}  // namespace jddr

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "analysis/graph/dominator_tree.h"
+#include "analysis/graph/paths.h"
+
+namespace jddr {
+
+enum class SuspectKind {
+  accumulation,  ///< One object under which the memory spreads out.
+  instances,     ///< Many objects of one class that no single object holds.
+  classLoaders,  ///< Live loaders that each define the same classes.
+};
+
+/// "accumulation", "instances", "class_loaders".
+std::string_view nameOf(SuspectKind kind);
+
+struct LeakSuspect {
+  SuspectKind kind = SuspectKind::accumulation;
+  Object object;  ///< Of several, the one that retains most.
+  uint64_t instances = 1;
+  uint64_t retainedBytes = 0;  ///< By all of them.
+  double share = 0;            ///< Of the live bytes.
+  std::string summary;         ///< One sentence.
+  Histogram holds;             ///< What is retained, with the suspect itself.
+  RootPath path;  ///< Folded. From a root that outlasts the running methods, if there is one.
+};
+
+constexpr double kDefaultSuspectShare = 0.10;
+
+/// Largest first. `minShare` of the live bytes makes a suspect; repeated loaders always are one.
+std::vector<LeakSuspect> findLeakSuspects(const DominatorTree& tree, Work& work,
+                                          double minShare = kDefaultSuspectShare);
+
+}  // namespace jddr

@@ -1,0 +1,204 @@
+#include "analysis/graph/marking.h"
+
+#include "analysis/graph/edge_reader.h"
+#include "base/parallel.h"
+
+namespace jddr {
+namespace {
+
+constexpr uint64_t kNodesPerTask = 2048;
+constexpr uint64_t kMaxTasksPerWave = 4096;
+
+/// Some nodes that are no long arrays, or a slice of one that is.
+struct MarkTask {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  ElementRange elements;
+  std::vector<Edge> found;  ///< From a node, to an object that was not yet marked.
+  EdgeDamage damage;
+};
+
+}  // namespace
+
+/// Works through the queue in waves. Tasks read references in parallel but mark in turn, so the
+/// order is that of a search on one thread.
+class Marking::Search {
+ public:
+  Search(Marking& marking, Work& work, const MarkingLimits& limits)
+      : marking_(marking),
+        objects_(marking.graph_.objects()),
+        work_(work),
+        limits_(limits),
+        inlineReader_(marking.graph_, SlotFilter::strong, [this](std::span<Edge> edges) {
+          for (const Edge& edge : edges) mark(static_cast<Node>(head_ + edge.from), edge.to);
+        }) {}
+
+  void run() {
+    work_.progress.begin("Marking", objects_.size());
+    marking_.order_[kRootNode] = kNoObject;
+    for (const GraphRoot& root : marking_.graph_.roots())
+      if ((root.isLasting() || !limits_.lastingRootsOnly) && mark(kRootNode, root.id))
+        marking_.roots_.push_back(&root);
+    while (head_ < tail_ && !reachedGoals())
+      tail_ - head_ <= kNodesPerTask ? runInline() : runWave();
+    marking_.order_.truncate(tail_);
+    damage_.merge(inlineReader_.damage());
+    damage_.report(work_.diagnostics);
+  }
+
+ private:
+  bool reachedGoals() {
+    while (goalsMet_ < limits_.goals.size() && marking_.isLive(limits_.goals[goalsMet_]))
+      ++goalsMet_;
+    return goalsMet_ != 0 && goalsMet_ == limits_.goals.size();
+  }
+
+  bool mark(Node parent, ObjectId object) {
+    if (marking_.live_.has(object)) {
+      marking_.shared_.add(object);
+      return false;
+    }
+    if (object == limits_.barrier) return false;
+    marking_.live_.addAlone(object);
+    if (parent != lastParent_) {
+      marking_.parents_.append(lastParent_ = parent);
+      marking_.firstChildren_.append(tail_);
+    }
+    marking_.order_[tail_++] = object;
+    return true;
+  }
+
+  bool isLongArray(uint64_t node) const { return objects_.longArrays().has(marking_.order_[node]); }
+  std::span<const ObjectId> objectsOf(uint64_t first, uint64_t end) const {
+    return {marking_.order_.begin() + first, marking_.order_.begin() + end};
+  }
+
+  // A linked list gives one node at a time, for which threads would cost more than the work.
+  void runInline() {
+    uint64_t end = head_;
+    while (end < tail_ && !isLongArray(end)) ++end;
+    if (end == head_) return runWave();
+    inlineReader_.read(objectsOf(head_, end));
+    head_ = end;
+    if (head_ - reported_ >= kNodesPerTask) reportProgress(head_);
+  }
+
+  void runWave() {
+    std::vector<MarkTask> tasks = planWave();
+    parallelInOrder(
+        work_.jobs, tasks.size(), [&](size_t index) { read(tasks[index]); },
+        [&](size_t index) {
+          commit(std::move(tasks[index]));
+          return true;
+        });
+  }
+
+  std::vector<MarkTask> planWave() {
+    std::vector<MarkTask> tasks;
+    while (head_ < tail_ && tasks.size() < kMaxTasksPerWave) {
+      const uint64_t first = head_;
+      while (head_ < std::min(tail_, first + kNodesPerTask) && !isLongArray(head_)) ++head_;
+      if (head_ != first) {
+        tasks.push_back({first, head_});
+        continue;
+      }
+      const uint32_t length = objects_.shapeOf(marking_.order_[head_++]).length;
+      for (uint64_t element = 0; element < length; element += kSliceElements)
+        tasks.push_back({first, head_, {element, element + kSliceElements}});
+    }
+    return tasks;
+  }
+
+  void read(MarkTask& task) {
+    EdgeReader reader(marking_.graph_, SlotFilter::strong, [&](std::span<Edge> edges) {
+      for (const Edge& edge : edges) {
+        marking_.live_.prefetch(edge.to);
+        marking_.shared_.prefetch(edge.to);
+      }
+      for (const Edge& edge : edges) {
+        if (marking_.live_.has(edge.to)) {
+          marking_.shared_.add(edge.to);
+        } else {
+          task.found.push_back({static_cast<Node>(task.first + edge.from), edge.to});
+        }
+      }
+    });
+    reader.read(objectsOf(task.first, task.end), task.elements);
+    task.damage = reader.damage();
+  }
+
+  void commit(MarkTask task) {
+    for (const Edge& edge : task.found) mark(edge.from, edge.to);
+    damage_.merge(task.damage);
+    reportProgress(task.end);
+  }
+
+  void reportProgress(uint64_t done) {
+    work_.progress.advance(done - std::exchange(reported_, done));
+  }
+
+  Marking& marking_;
+  const ObjectTable& objects_;
+  Work& work_;
+  const MarkingLimits& limits_;
+  EdgeReader inlineReader_;
+  EdgeDamage damage_;
+  uint64_t head_ = 1;  ///< The first node whose references are still to be read.
+  uint64_t tail_ = 1;
+  uint64_t reported_ = 1;
+  size_t goalsMet_ = 0;
+  Node lastParent_ = UINT32_MAX;
+};
+
+Marking::Marking(const ObjectGraph& graph, Work& work, const MarkingLimits& limits)
+    : graph_(graph),
+      live_(graph.objects().budget(work), graph.objects().size()),
+      shared_(graph.objects().budget(work), graph.objects().size()),
+      order_(graph.objects().budget(work), uint64_t{graph.objects().size()} + 1),
+      parents_(graph.objects().budget(work)),
+      firstChildren_(graph.objects().budget(work)) {
+  Search(*this, work, limits).run();
+  parents_.shrinkToFit();
+  firstChildren_.shrinkToFit();
+}
+
+Node Marking::nodeOf(ObjectId object) const {
+  if (!isLive(object)) return kRootNode;
+  return static_cast<Node>(std::ranges::find(order_, object) - order_.begin());
+}
+
+std::vector<Node> Marking::nodesOf(std::span<const ObjectId> objects) const {
+  Bitmap wanted({}, graph_.objects().size());
+  for (const ObjectId object : objects)
+    if (isLive(object)) wanted.addAlone(object);
+  const uint64_t count = wanted.count();
+  std::unordered_map<ObjectId, Node> found;
+  for (Node node = 1; found.size() < count; ++node)
+    if (wanted.has(order_[node])) found.emplace(order_[node], node);
+  std::vector<Node> nodes;
+  nodes.reserve(objects.size());
+  for (const ObjectId object : objects) nodes.push_back(found[object]);
+  return nodes;
+}
+
+LargeArray<Node> Marking::parents(const MemoryBudget& budget) const {
+  LargeArray<Node> parents(budget, nodeCount());
+  Node parent = kRootNode;
+  for (uint64_t node = 2; node < nodeCount(); ++node) {
+    if (firstChildren_.has(node))
+      while (!parents_.has(++parent)) continue;
+    parents[node] = parent;
+  }
+  return parents;
+}
+
+std::vector<Tally> tallyByClass(const ObjectGraph& graph, const Bitmap& objects) {
+  std::vector<Tally> tallies(graph.jvm().classes().all().size());
+  objects.forEach([&](ObjectId object) {
+    const ObjectShape& shape = graph.objects().shapeOf(object);
+    tallies[shape.classIndex] += {1, shape.bytes};
+  });
+  return tallies;
+}
+
+}  // namespace jddr

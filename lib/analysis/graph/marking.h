@@ -1,0 +1,63 @@
+#pragma once
+
+#include "analysis/graph/object_graph.h"
+#include "analysis/histogram.h"
+
+namespace jddr {
+
+/// A live object's place in the order of marking. An object comes after the one that led to it.
+using Node = uint32_t;
+/// Stands for all the roots.
+constexpr Node kRootNode = 0;
+
+/// Narrows a marking, to look for other paths than the shortest.
+struct MarkingLimits {
+  bool lastingRootsOnly = false;
+  ObjectId barrier = kNoObject;  ///< Is not marked, so no path leads through it.
+  std::vector<ObjectId> goals;   ///< If there are any, marking may stop once all are marked.
+};
+
+/// The objects that are strongly reachable, found breadth first, with a shortest path to each.
+class Marking {
+ public:
+  Marking(const ObjectGraph& graph, Work& work, const MarkingLimits& limits = {});
+
+  const ObjectGraph& graph() const { return graph_; }
+  bool isLive(ObjectId object) const { return live_.has(object); }
+  const Bitmap& live() const { return live_; }
+  /// The objects that more than one root or reference leads to.
+  const Bitmap& shared() const { return shared_; }
+
+  /// With kRootNode.
+  uint64_t nodeCount() const { return order_.size(); }
+  ObjectId objectOf(Node node) const { return order_[node]; }
+  /// kRootNode for a dead object. This searches every node, so ask for many objects at once.
+  std::vector<Node> nodesOf(std::span<const ObjectId> objects) const;
+  Node nodeOf(ObjectId object) const;
+
+  /// The previous step of the shortest path.
+  Node parentOf(Node node) const {
+    return static_cast<Node>(parents_.member(firstChildren_.countBelow(uint64_t{node} + 1) - 1));
+  }
+  /// For a node whose parent is kRootNode.
+  const GraphRoot& rootOf(Node node) const { return *roots_[node - 1]; }
+  /// The parent of every node.
+  LargeArray<Node> parents(const MemoryBudget& budget) const;
+
+ private:
+  class Search;
+
+  const ObjectGraph& graph_;
+  Bitmap live_;
+  Bitmap shared_;
+  LargeArray<ObjectId> order_;
+  std::vector<const GraphRoot*> roots_;
+  // Siblings are adjacent and in their parents' order, so two sets describe the whole tree.
+  RankedSet parents_;
+  RankedSet firstChildren_;
+};
+
+/// A set of objects, such as Marking::live(), by Class::index.
+std::vector<Tally> tallyByClass(const ObjectGraph& graph, const Bitmap& objects);
+
+}  // namespace jddr

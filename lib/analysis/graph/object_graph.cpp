@@ -1,0 +1,200 @@
+#include "analysis/graph/object_graph.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "jvm/object_reader.h"
+
+namespace jddr {
+namespace {
+
+// Of several roots of one object, or equally near ones, a path names the first in this order.
+constexpr std::array kRootPreference = {
+    RootKind::systemClass, RootKind::classLoader, RootKind::thread, RootKind::jniGlobal,
+    RootKind::finalizer,   RootKind::vm,          RootKind::stack,  RootKind::jniLocal,
+    RootKind::monitor,     RootKind::code};
+
+auto preferenceOf(const GraphRoot& root) {
+  return std::pair(root.conservative, std::ranges::find(kRootPreference, root.kind));
+}
+
+// Reading a part of the VM that only roots need must not cost the objects that statics hold.
+template <class Read>
+auto readOrSkip(std::string_view subject, Diagnostics& diagnostics, const Read& read) {
+  decltype(read()) result;
+  diagnostics.attempt(subject, [&] { result = read(); });
+  return result;
+}
+
+}  // namespace
+
+std::string Link::name() const {
+  if (field != nullptr) return field->name;
+  return label.empty() ? fmt::format("[{}]", element) : std::string(label);
+}
+
+bool GraphRoot::isLasting() const {
+  return !conservative && kind != RootKind::stack && kind != RootKind::jniLocal &&
+         kind != RootKind::monitor && kind != RootKind::code;
+}
+
+std::string_view nameOf(RootKind kind) {
+  switch (kind) {
+    case RootKind::thread: return "thread";
+    case RootKind::stack: return "stack";
+    case RootKind::jniLocal: return "jni_local";
+    case RootKind::jniGlobal: return "jni_global";
+    case RootKind::monitor: return "monitor";
+    case RootKind::systemClass: return "system_class";
+    case RootKind::classLoader: return "class_loader";
+    case RootKind::finalizer: return "finalizer";
+    case RootKind::code: return "code";
+    case RootKind::vm: break;
+  }
+  return "vm";
+}
+
+ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work)
+    : jvm_(jvm),
+      classes_(jvm.classes().all()),
+      model_(jvm.objects()),
+      objects_(jvm, work),
+      slots_(jvm),
+      hasImplied_(objects_.budget(work), objects_.size()) {
+  for (const Class& klass : classes_) {
+    mirrors_.push_back(find(klass.mirror));
+    if (mirrors_.back() != kNoObject && klass.state != ClassState::replaced)
+      mirrored_.emplace(mirrors_.back(), &klass);
+  }
+  std::vector<Root> roots =
+      readOrSkip("the roots", work.diagnostics, [&] { return jvm.roots().strongRoots(work); });
+  addClassEdges(roots, work.diagnostics);
+  for (const HiddenEdge& edge : readOrSkip("the VM's own references", work.diagnostics,
+                                           [&] { return jvm.roots().hiddenEdges(work); }))
+    addImplied(edge.from, edge.to, edge.label);
+  std::ranges::stable_sort(implied_, {}, &ImpliedEdge::from);
+  addRoots(std::move(roots), work.diagnostics);
+
+  Bitmap rooted(objects_.budget(work), objects_.size());
+  for (const GraphRoot& root : roots_)
+    if (root.isLasting()) rooted.addAlone(root.id);
+  for (const ObjectId mirror : mirrors_)
+    unrootedMirrors_.push_back(mirror == kNoObject || rooted.has(mirror) ? kNoObject : mirror);
+}
+
+void ObjectGraph::addRoots(std::vector<Root> roots, Diagnostics& diagnostics) {
+  std::erase_if(roots, [&](const Root& root) {
+    const ObjectId id = find(root.object);
+    if (id != kNoObject) roots_.push_back({root, id});
+    return id != kNoObject || root.conservative;
+  });
+  if (!roots.empty()) {
+    diagnostics.add(roots[0].object, fmt::format("{} to no object, the first of kind {}",
+                                                 countOf(roots.size(), "root leads", "roots lead"),
+                                                 nameOf(roots[0].kind)));
+  }
+  std::ranges::stable_sort(roots_, {}, preferenceOf);
+}
+
+void ObjectGraph::addClassEdges(std::vector<Root>& roots, Diagnostics& diagnostics) {
+  const Classes& classes = jvm_.classes();
+  const ObjectReader reader(jvm_);
+  std::unordered_map<Address, Address> loaderObjects;
+  for (const Loader& loader : classes.loaders()) loaderObjects[loader.address] = loader.object;
+  for (const Class& klass : classes_) {
+    if (klass.state != ClassState::loaded) continue;
+    diagnostics.attempt("the statics of " + klass.name, [&] {
+      for (const Field& field : classes.fields(klass).statics) {
+        if (field.type != JavaType::reference || field.untraced) continue;
+        const Address value = reader.read(0, field).address();
+        if (mirrors_[klass.index] != kNoObject) {
+          addImplied(klass.mirror, value, {}, &field);
+        } else if (value != 0) {  // The class's object is lost; what it held need not be.
+          roots.push_back({RootKind::systemClass, value, field.staticAddress});
+        }
+      }
+    });
+    if (klass.super != nullptr) addImplied(klass.mirror, klass.super->mirror, "<superclass>");
+    if (const Class* component = classes.byAddress(klass.componentAddress))
+      addImplied(klass.mirror, component->mirror, "<component>");
+    addImplied(klass.mirror, loaderObjects[klass.loader], "<loader>");
+    addImplied(loaderObjects[klass.loader], klass.mirror, "<defined class>");
+  }
+}
+
+void ObjectGraph::addImplied(Address from, Address to, std::string_view label, const Field* field) {
+  const ImpliedEdge edge{find(from), find(to), field, label};
+  if (edge.from == kNoObject || edge.to == kNoObject) return;
+  implied_.push_back(edge);
+  hasImplied_.addAlone(edge.from);
+}
+
+std::span<const ImpliedEdge> ObjectGraph::searchImplied(ObjectId id) const {
+  const auto first = std::partition_point(implied_.begin(), implied_.end(),
+                                          [&](const ImpliedEdge& edge) { return edge.from < id; });
+  return {first, std::partition_point(first, implied_.end(),
+                                      [&](const ImpliedEdge& edge) { return edge.from == id; })};
+}
+
+ObjectId ObjectGraph::require(Address address) const {
+  ObjectId id = find(address);
+  if (id == kNoObject)
+    Diagnostics().attempt({}, [&] { id = find(model_.objectAt(address).address); });
+  if (id != kNoObject) return id;
+  if (const auto around = objectContaining(jvm_, address)) {
+    throw Unanswerable(fmt::format("no object starts at {}; it is inside the {} at {}",
+                                   hex(address), classes_[around->classIndex].name,
+                                   hex(around->address)));
+  }
+  throw Unanswerable(fmt::format(
+      "there is no object at {}; 'objects --class NAME' lists objects' addresses", hex(address)));
+}
+
+Object ObjectGraph::object(ObjectId id) const {
+  const HeapObject found = objects_[id];
+  return {found.address, &classes_[found.classIndex], found.bytes, found.length};
+}
+
+const Class* ObjectGraph::mirroredBy(ObjectId id) const {
+  const auto found = mirrored_.find(id);
+  return found == mirrored_.end() ? nullptr : found->second;
+}
+
+Link ObjectGraph::linkAt(const HeapObject& object, uint32_t place) const {
+  const Class& klass = classes_[object.classIndex];
+  if (klass.isArray()) return {.element = place};
+  const auto field = std::ranges::find_if(jvm_.classes().fields(klass).instance, [&](auto& each) {
+    return each.offset == place && each.type == JavaType::reference;
+  });
+  Link link{.field = &*field, .strong = !isWeakField(*field)};
+  if (!link.strong) {
+    SlotReader(slots_).forEach(object, SlotFilter::strong, [&](Address, uint64_t, uint32_t offset) {
+      link.strong |= offset == place;
+    });
+  }
+  return link;
+}
+
+void ObjectGraph::forEachReference(ObjectId id,
+                                   const std::function<void(Address, const Link&)>& visit) const {
+  const HeapObject object = objects_[id];
+  for (const ImpliedEdge& edge : impliedEdgesOf(id))
+    visit(objects_.index().addressOf(edge.to), {edge.field, edge.label});
+  SlotReader(slots_).forEach(object, SlotFilter::all, [&](Address, uint64_t slot, uint32_t place) {
+    model_.decodeSlots({&slot, 1});
+    if (slot != 0) visit(slot, linkAt(object, place));
+  });
+  if (mirrors_[object.classIndex] != kNoObject)
+    visit(classes_[object.classIndex].mirror, {.label = "<class>"});
+}
+
+std::vector<Link> ObjectGraph::links(ObjectId from, ObjectId to) const {
+  const Address wanted = objects_.index().addressOf(to);
+  std::vector<Link> found;
+  forEachReference(from, [&](Address target, const Link& link) {
+    if (target == wanted) found.push_back(link);
+  });
+  return found;
+}
+
+}  // namespace jddr

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "analysis/graph/object_table.h"
+#include "analysis/graph/reference_slots.h"
+
+namespace jddr {
+
+/// How one object refers to another: by a field, a label or else an element.
+struct Link {
+  const Field* field = nullptr;
+  std::string_view label;  ///< For what only the VM sees: "<class>", "<constant pool>".
+  uint32_t element = 0;
+  bool strong = true;
+
+  bool isStatic() const { return field != nullptr && field->staticAddress != 0; }
+  /// "next", "<class>", "[12]".
+  std::string name() const;
+};
+
+/// A reference that is in none of its source's slots: a static, a class's loader, a constant.
+struct ImpliedEdge {
+  ObjectId from = kNoObject;
+  ObjectId to = kNoObject;
+  const Field* field = nullptr;
+  std::string_view label;
+};
+
+/// A root that leads to an object.
+struct GraphRoot : Root {
+  ObjectId id = kNoObject;
+
+  /// Whether it outlasts the methods that are running.
+  bool isLasting() const;
+};
+
+/// "stack", "jni_global", "system_class".
+std::string_view nameOf(RootKind kind);
+
+/// The objects of a heap, its roots, and the references between them. References in slots are not
+/// copied: each pass reads them from the dump again. A class is its java.lang.Class object.
+class ObjectGraph {
+ public:
+  ObjectGraph(const Jvm& jvm, Work& work);
+
+  const Jvm& jvm() const { return jvm_; }
+  const ObjectModel& model() const { return model_; }
+  const ObjectTable& objects() const { return objects_; }
+  const ReferenceSlots& slots() const { return slots_; }
+  /// Lasting ones first.
+  const std::vector<GraphRoot>& roots() const { return roots_; }
+
+  /// kNoObject if no object starts there.
+  ObjectId find(Address address) const { return objects_.index().find(address); }
+  /// Also takes the old address of a moved object. Throws Unanswerable if no object starts there.
+  ObjectId require(Address address) const;
+  Object object(ObjectId id) const;
+  const Class& classOf(ObjectId id) const { return classes_[objects_.shapeOf(id).classIndex]; }
+  /// The class that a java.lang.Class object stands for; null for any other object.
+  const Class* mirroredBy(ObjectId id) const;
+
+  /// The java.lang.Class object of a class, or kNoObject.
+  ObjectId mirrorOf(uint32_t classIndex) const { return mirrors_[classIndex]; }
+  /// The same, but kNoObject if it is a lasting root, as no reference to one changes any answer.
+  ObjectId unrootedMirrorOf(uint32_t classIndex) const { return unrootedMirrors_[classIndex]; }
+
+  /// Sorted by source.
+  const std::vector<ImpliedEdge>& impliedEdges() const { return implied_; }
+  std::span<const ImpliedEdge> impliedEdgesOf(ObjectId id) const {
+    return hasImplied_.has(id) ? searchImplied(id) : std::span<const ImpliedEdge>();
+  }
+
+  /// Calls `visit(target, link)` for each reference that is not null, weak ones too. A target need
+  /// not be an object. For few objects: EdgeReader is faster. Throws CorruptData.
+  void forEachReference(ObjectId id, const std::function<void(Address, const Link&)>& visit) const;
+  /// Each way in which `from` refers to `to`. Throws CorruptData.
+  std::vector<Link> links(ObjectId from, ObjectId to) const;
+
+ private:
+  void addRoots(std::vector<Root> roots, Diagnostics& diagnostics);
+  void addClassEdges(std::vector<Root>& roots, Diagnostics& diagnostics);
+  void addImplied(Address from, Address to, std::string_view label, const Field* field = nullptr);
+  std::span<const ImpliedEdge> searchImplied(ObjectId id) const;
+  Link linkAt(const HeapObject& object, uint32_t place) const;
+
+  const Jvm& jvm_;
+  const std::vector<Class>& classes_;
+  const ObjectModel& model_;
+  ObjectTable objects_;
+  ReferenceSlots slots_;
+  std::vector<GraphRoot> roots_;
+  std::vector<ImpliedEdge> implied_;
+  Bitmap hasImplied_;
+  std::vector<ObjectId> mirrors_;
+  std::vector<ObjectId> unrootedMirrors_;
+  std::unordered_map<ObjectId, const Class*> mirrored_;
+};
+
+}  // namespace jddr

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/graph/bits.h"
+#include "base/address.h"
+
+namespace jddr {
+
+/// An object's place among the heap's objects, in address order.
+using ObjectId = uint32_t;
+constexpr ObjectId kNoObject = RankedSet::kAbsent;
+constexpr uint64_t kMaxObjects = kNoObject - 1;
+
+/// The addresses at which objects start: a bit for each aligned address of each page that has one.
+class ObjectIndex {
+ public:
+  ObjectIndex(const MemoryBudget& budget, unsigned alignment);
+
+  /// In rising order. Returns false, and adds nothing, for an address out of order or misaligned.
+  /// Throws Unanswerable past kMaxObjects.
+  bool append(Address address) {
+    if (address <= last_ || (address & alignmentMask_) != 0) [[unlikely]]
+      return false;
+    if (pages_.empty() || address >> kPageBits != pages_.back()) [[unlikely]]
+      pages_.push_back(address >> kPageBits);
+    if (size() == kMaxObjects) [[unlikely]]
+      refuseMore();
+    starts_.append(positionIn(pages_.size() - 1, address));
+    last_ = address;
+    return true;
+  }
+  /// Call it after the last append() and before the first find().
+  void finish();
+
+  uint32_t size() const { return starts_.size(); }
+
+  /// kNoObject if no object starts there.
+  ObjectId find(Address address) const { return atPosition(positionOf(address)); }
+  bool contains(Address address) const { return starts_.has(positionOf(address)); }
+
+  Address addressOf(ObjectId object) const {
+    const uint64_t offset = starts_.member(object) << alignmentBits_;
+    return pages_[offset >> kPageBits] << kPageBits | (offset & kPageMask);
+  }
+
+  /// find() in two steps, between which a caller with many addresses lets the memory arrive.
+  uint64_t prefetchPosition(Address address) const {
+    const uint64_t position = positionOf(address);
+    starts_.prefetchValue(position);
+    return position;
+  }
+  ObjectId atPosition(uint64_t position) const { return starts_.rankOf(position); }
+  void prefetchAddressOf(ObjectId object) const { starts_.prefetchRank(object); }
+
+ private:
+  static constexpr unsigned kPageBits = 18;
+  static constexpr uint64_t kPageMask = (uint64_t{1} << kPageBits) - 1;
+  static constexpr uint64_t kNowhere = UINT64_MAX;
+
+  [[noreturn]] static void refuseMore();
+
+  uint64_t positionIn(uint64_t pageIndex, Address address) const {
+    return (pageIndex << kPageBits | (address & kPageMask)) >> alignmentBits_;
+  }
+  uint64_t positionOf(Address address) const {
+    const uint64_t entry = (address >> kPageBits) - firstPage_;
+    if (entry >= directory_.size() || directory_[entry] == 0 || (address & alignmentMask_) != 0)
+      return kNowhere;
+    return positionIn(directory_[entry] - 1, address);
+  }
+
+  MemoryBudget budget_;
+  unsigned alignmentBits_;
+  uint64_t alignmentMask_;
+  Address last_ = 0;
+  std::vector<uint64_t> pages_;  ///< The pages in which objects start, as address >> kPageBits.
+  uint64_t firstPage_ = 0;
+  LargeArray<uint32_t> directory_;  ///< For each page from the first, 1 + its index in `pages_`.
+  RankedSet starts_;
+};
+
+}  // namespace jddr

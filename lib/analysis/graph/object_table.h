@@ -1,0 +1,50 @@
+#pragma once
+
+#include "analysis/graph/object_index.h"
+#include "jvm/heap_walk.h"
+
+namespace jddr {
+
+/// What objects of one class and size share.
+struct ObjectShape {
+  uint64_t bytes = 0;
+  uint32_t classIndex = 0;
+  uint32_t length = 0;
+};
+
+/// The result of one heap walk, at about 5 bytes an object: where each starts, its class and size.
+class ObjectTable {
+ public:
+  /// Work on a longer array of references is cut into slices.
+  static constexpr uint32_t kLongArrayElements = 1024;
+
+  ObjectTable(const Jvm& jvm, Work& work);
+
+  uint32_t size() const { return index_.size(); }
+  const ObjectIndex& index() const { return index_; }
+  const WalkSummary& walk() const { return walk_; }
+
+  const ObjectShape& shapeOf(ObjectId object) const { return shapes_[shapeIndexes_[object]]; }
+  void prefetchShapeOf(ObjectId object) const { shapeIndexes_.prefetch(object); }
+  HeapObject operator[](ObjectId object) const {
+    const ObjectShape& shape = shapeOf(object);
+    return {index_.addressOf(object), shape.bytes, shape.classIndex, shape.length};
+  }
+  const RankedSet& longArrays() const { return longArrays_; }
+
+  /// For the arrays of any analysis of these objects. Together they stay within the limit of
+  /// `work`, and within 24 bytes an object.
+  MemoryBudget budget(const Work& work) const;
+
+ private:
+  class Builder;
+
+  MemoryBudget budget_;
+  ObjectIndex index_;
+  std::vector<ObjectShape> shapes_;  ///< Begins with the usual shape of each class.
+  LargeArray<uint32_t> shapeIndexes_;
+  RankedSet longArrays_;
+  WalkSummary walk_;
+};
+
+}  // namespace jddr

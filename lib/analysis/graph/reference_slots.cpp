@@ -1,0 +1,88 @@
+#include "analysis/graph/reference_slots.h"
+
+namespace jddr {
+namespace {
+
+bool isOfReferenceClass(const Field& field) {
+  return field.declarer->name == "java.lang.ref.Reference";
+}
+
+}  // namespace
+
+HeapBytes::HeapBytes(const Jvm& jvm) : memory_(jvm.memory()) {
+  for (const Region& region : jvm.heap().regions()) {
+    for (const Span& span : region.spans) {
+      const Address start = span.range.start;
+      if (!windows_.empty() && start < windows_.back().range.end) continue;
+      const Bytes bytes = memory_.bytesFrom(start);
+      if (!bytes.empty()) windows_.push_back({{start, start + bytes.size()}, bytes.data()});
+    }
+  }
+}
+
+bool isWeakField(const Field& field) {
+  // HotSpot's collectors chain the references that they have met through `discovered`.
+  return (field.name == "referent" || field.name == "discovered") && isOfReferenceClass(field);
+}
+
+ReferenceSlots::ReferenceSlots(const Jvm& jvm)
+    : classes_(jvm.classes()),
+      model_(jvm.objects()),
+      bytes_(jvm),
+      slotBytes_(model_.layout().references.bytes),
+      byteOrder_(jvm.memory().target().byteOrder) {
+  layouts_.reserve(classes_.all().size());
+  for (const Class& klass : classes_.all()) {
+    try {
+      layouts_.push_back(layOut(klass));
+    } catch (const CorruptData&) {
+      layouts_.push_back({.kind = Kind::damaged});  // It matters only if an instance is read.
+    }
+  }
+}
+
+ReferenceSlots::Layout ReferenceSlots::layOut(const Class& klass) {
+  if (klass.isArray())
+    return {.kind = klass.kind == ClassKind::objectArray ? Kind::elements : Kind::none};
+  Layout layout{.first = static_cast<uint32_t>(offsets_.size())};
+  std::vector<uint32_t> weak;
+  for (const Field& field : classes_.fields(klass).instance) {
+    if (field.type != JavaType::reference) continue;
+    if (field.name == "next" && isOfReferenceClass(field)) referenceNextOffset_ = field.offset;
+    const bool isWeak = isWeakField(field);
+    if (field.untraced && !(isWeak && field.name == "referent")) continue;
+    if (field.offset > UINT32_MAX - slotBytes_) return {.kind = Kind::damaged};
+    (isWeak ? weak : offsets_).push_back(field.offset);
+    if (layout.endOffset == 0) layout.firstOffset = field.offset;
+    layout.endOffset = std::max(layout.endOffset, field.offset + slotBytes_);
+  }
+  offsets_.insert(offsets_.end(), weak.begin(), weak.end());
+  layout.count = static_cast<uint32_t>(offsets_.size() - layout.first);
+  layout.weakCount = static_cast<uint8_t>(weak.size());
+  if (layout.count != 0)
+    layout.kind = klass.strength == ReferenceStrength::finalizer ? Kind::finalizer : Kind::fields;
+  return layout;
+}
+
+// Once the collector has found a Finalizer's referent dead it sets `next`, and from then on keeps
+// the referent until finalize() has run. See ReferenceProcessor::discover_reference().
+bool ReferenceSlots::awaitsFinalization(Address finalizer) const {
+  if (referenceNextOffset_ == 0) return false;
+  uint64_t next =
+      loadUnsigned(bytes_.at(finalizer + referenceNextOffset_, slotBytes_), slotBytes_, byteOrder_);
+  model_.decodeSlots({&next, 1});
+  return next != 0;
+}
+
+void SlotReader::findChunks(const HeapObject& array) {
+  chunks_.clear();
+  const Class& klass = slots_.classes_.all()[array.classIndex];
+  slots_.model_.arrayData({array.address, &klass, array.bytes, array.length}, chunks_);
+}
+
+void SlotReader::throwDamage(const HeapObject& object) const {
+  const Class& klass = slots_.classes_.all()[object.classIndex];
+  throw CorruptData(klass.address, "the fields of " + klass.name + " cannot be read");
+}
+
+}  // namespace jddr

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "jvm/jvm.h"
+
+namespace jddr {
+
+/// The heap's bytes in place, found faster than AddressSpace finds them.
+class HeapBytes {
+ public:
+  explicit HeapBytes(const Jvm& jvm);
+
+  /// As AddressSpace::bytes().
+  const uint8_t* at(Address address, uint64_t size) const {
+    const Window* window = findByAddress(windows_, address);
+    if (window == nullptr || size > window->range.end - address) [[unlikely]]
+      return memory_.bytes(address, size).data();
+    return window->data + (address - window->range.start);
+  }
+  void prefetch(Address address) const {
+    if (const Window* window = findByAddress(windows_, address))
+      __builtin_prefetch(window->data + (address - window->range.start));
+  }
+
+ private:
+  struct Window {
+    AddressRange range;
+    const uint8_t* data = nullptr;
+  };
+
+  const AddressSpace& memory_;
+  std::vector<Window> windows_;
+};
+
+/// Where the objects of each class keep references. Thread-safe; read them with a SlotReader.
+class ReferenceSlots {
+ public:
+  explicit ReferenceSlots(const Jvm& jvm);
+
+  bool hasSlots(uint32_t classIndex) const { return layouts_[classIndex].kind != Kind::none; }
+  /// Asks for the memory that SlotReader will read first.
+  void prefetch(const HeapObject& object) const {
+    bytes_.prefetch(object.address + layouts_[object.classIndex].firstOffset);
+  }
+
+ private:
+  friend class SlotReader;
+
+  enum class Kind : uint8_t { none, fields, finalizer, elements, damaged };
+
+  /// A class's offsets are offsets_[first, first + count): the strong ones, then the weak.
+  struct Layout {
+    uint32_t first = 0;
+    uint32_t count = 0;
+    uint32_t firstOffset = 0;
+    uint32_t endOffset = 0;
+    uint8_t weakCount = 0;
+    Kind kind = Kind::none;
+  };
+
+  Layout layOut(const Class& klass);
+  bool awaitsFinalization(Address finalizer) const;
+
+  const Classes& classes_;
+  const ObjectModel& model_;
+  HeapBytes bytes_;
+  unsigned slotBytes_;
+  std::endian byteOrder_;
+  std::vector<Layout> layouts_;
+  std::vector<uint32_t> offsets_;
+  uint32_t referenceNextOffset_ = 0;
+};
+
+/// Whether a field of a java.lang.ref.Reference leaves its target free to be collected.
+bool isWeakField(const Field& field);
+
+enum class SlotFilter { strong, all };
+
+/// A part of an array.
+struct ElementRange {
+  uint64_t first = 0;
+  uint64_t end = UINT32_MAX;
+};
+
+/// Reads objects' slots. Each thread needs its own.
+class SlotReader {
+ public:
+  explicit SlotReader(const ReferenceSlots& slots) : slots_(slots) {}
+
+  /// Calls `visit(slot, contents, place)` for each slot that is not 0. `place` is a field's offset
+  /// or an element's index. Pass `contents` through ObjectModel::decodeSlots(), many at a time;
+  /// ZGC's null is 0 only after that. Throws CorruptData.
+  template <class Visit>
+  void forEach(const HeapObject& object, SlotFilter filter, const Visit& visit,
+               ElementRange elements = {}) {
+    const ReferenceSlots::Layout& layout = slots_.layouts_[object.classIndex];
+    switch (layout.kind) {
+      case Kind::none: return;
+      case Kind::elements: return forEachElement(object, elements, visit);
+      case Kind::damaged: return throwDamage(object);
+      case Kind::finalizer:
+        if (slots_.awaitsFinalization(object.address)) filter = SlotFilter::all;
+        break;
+      case Kind::fields: break;
+    }
+    const uint8_t* const bytes = slots_.bytes_.at(object.address, layout.endOffset);
+    const uint32_t count = layout.count - (filter == SlotFilter::strong ? layout.weakCount : 0U);
+    for (const uint32_t offset : std::span(slots_.offsets_).subspan(layout.first, count))
+      if (const uint64_t contents = read(bytes + offset))
+        visit(object.address + offset, contents, offset);
+  }
+
+ private:
+  using Kind = ReferenceSlots::Kind;
+
+  uint64_t read(const uint8_t* slot) const {
+    return slots_.slotBytes_ == 4 ? load<uint32_t>(slot, slots_.byteOrder_)
+                                  : load<uint64_t>(slot, slots_.byteOrder_);
+  }
+
+  template <class Visit>
+  void forEachElement(const HeapObject& array, ElementRange wanted, const Visit& visit) {
+    if (array.length == 0) return;
+    findChunks(array);
+    const unsigned slotBytes = slots_.slotBytes_;
+    uint64_t chunkFirst = 0;
+    for (const AddressRange& chunk : chunks_) {
+      const uint64_t chunkEnd = chunkFirst + chunk.size() / slotBytes;
+      const uint64_t first = std::max(chunkFirst, wanted.first);
+      const uint64_t end = std::min(chunkEnd, wanted.end);
+      if (first < end) {
+        const Address start = chunk.start + (first - chunkFirst) * slotBytes;
+        const uint8_t* const bytes = slots_.bytes_.at(start, (end - first) * slotBytes);
+        for (uint64_t i = 0; i < end - first; ++i)
+          if (const uint64_t contents = read(bytes + i * slotBytes))
+            visit(start + i * slotBytes, contents, static_cast<uint32_t>(first + i));
+      }
+      chunkFirst = chunkEnd;
+    }
+  }
+
+  void findChunks(const HeapObject& array);
+  [[noreturn]] void throwDamage(const HeapObject& object) const;
+
+  const ReferenceSlots& slots_;
+  std::vector<AddressRange> chunks_;
+};
+
+}  // namespace jddr

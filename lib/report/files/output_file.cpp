@@ -1,0 +1,69 @@
+#include "report/files/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "base/errors.h"
+
+namespace jddr {
+namespace {
+
+std::string cannotWrite(const std::string& path, std::string_view cause) {
+  return fmt::format("cannot write {}: {}", path, cause);
+}
+
+}  // namespace
+
+struct OutputFile::Temporary {
+  std::string path;
+  std::string destination;  ///< With links resolved, so that a link stays one.
+};
+
+OutputFile::OutputFile(std::string path, std::span<const std::string> dumpPaths)
+    : path_(std::move(path)) {
+  std::error_code error;
+  if (path_.empty()) throw UsageError("the name of the file to write is empty");
+  for (const std::string& dump : dumpPaths)
+    if (std::filesystem::equivalent(path_, dump, error))
+      throw UsageError(cannotWrite(path_, "it is the dump; choose another name"));
+
+  const auto status = std::filesystem::status(path_, error);
+  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    const std::string destination = std::filesystem::weakly_canonical(path_, error);
+    if (error) throw UsageError(cannotWrite(path_, error.message()));
+    temporary_ = std::make_unique<Temporary>(Temporary{destination + ".part-XXXXXX", destination});
+    descriptor_ = mkostemp(temporary_->path.data(), O_CLOEXEC);
+  }
+  if (descriptor_ < 0) throw UsageError(cannotWrite(path_, std::strerror(errno)));
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (temporary_) unlink(temporary_->path.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  size_ += bytes.size();
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) throw Interrupted();
+    if (written < 0) throw Unanswerable(cannotWrite(path_, std::strerror(errno)));
+    bytes.remove_prefix(static_cast<size_t>(written));
+  }
+}
+
+void OutputFile::commit() {
+  if (close(std::exchange(descriptor_, -1)) != 0 ||
+      (temporary_ && rename(temporary_->path.c_str(), temporary_->destination.c_str()) != 0))
+    throw Unanswerable(cannotWrite(path_, std::strerror(errno)));
+  temporary_.reset();
+}
+
+}  // namespace jddr

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace jddr {
+
+/// A file that appears whole or not at all: it is written under another name and renamed by
+/// commit(). A pipe or a device is written in place. Only the owner may read a new file, as it
+/// tells what is in a dump.
+class OutputFile {
+ public:
+  /// Throws UsageError if `path` is one of `dumpPaths` under any name, or cannot be created.
+  OutputFile(std::string path, std::span<const std::string> dumpPaths);
+  OutputFile(std::string path, const std::string& dumpPath)
+      : OutputFile(std::move(path), std::span(&dumpPath, 1)) {}
+  /// Removes what was written, unless it was committed.
+  ~OutputFile();
+
+  /// Unbuffered. This and commit() throw Unanswerable if the disk refuses.
+  void write(std::string_view bytes);
+  void commit();
+
+  uint64_t size() const { return size_; }
+
+ private:
+  struct Temporary;
+
+  std::string path_;
+  std::unique_ptr<Temporary> temporary_;
+  int descriptor_ = -1;
+  uint64_t size_ = 0;
+};
+
+}  // namespace jddr
