@@ -20,12 +20,13 @@ struct NativeFrame {
   bool guessed = false;  ///< Found without unwind tables.
 };
 
+/// Not thread-safe. It reads each module's tables once, so keep it.
 class Unwinder {
  public:
   explicit Unwinder(const AddressSpace& memory);
   ~Unwinder();
 
-  /// Innermost first. Ends with the first frame that is in no module, if it meets one.
+  /// Innermost first. Ends with the first frame in code that is in no module, if it meets one.
   std::vector<NativeFrame> unwind(const Registers& registers) const;
   NativeFrame describe(Address pc) const;
 

@@ -2,6 +2,9 @@
 
 namespace jddr {
 
-Commands threadCommands() { return {}; }
+Commands threadCommands() {
+  return {crashCommand(), threadsCommand(),   frameCommand(),
+          locksCommand(), deadlocksCommand(), whatisCommand()};
+}
 
 }  // namespace jddr

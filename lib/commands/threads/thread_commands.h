@@ -6,4 +6,12 @@ namespace jddr {
 
 Commands threadCommands();
 
+Command triageCommand();
+Command crashCommand();
+Command threadsCommand();
+Command frameCommand();
+Command locksCommand();
+Command deadlocksCommand();
+Command whatisCommand();
+
 }  // namespace jddr

@@ -1,0 +1,223 @@
+#include "native/module_debugger.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+#include <utility>
+
+#include "native/module_image.h"
+
+namespace jddr {
+namespace {
+
+/// A CPU's registers by their numbers in unwind tables.
+struct DwarfRegisters {
+  std::string names;  ///< From number 0; "-" skips one.
+  unsigned sp = 0;
+  unsigned fp = 0;
+  std::optional<unsigned> link;  ///< If `names` does not reach it.
+};
+
+std::string numberedRegisters(char prefix, int first, int last) {
+  std::string names;
+  for (int number = first; number <= last; ++number) names += fmt::format("{}{} ", prefix, number);
+  return names;
+}
+
+DwarfRegisters dwarfRegistersOf(Architecture architecture) {
+  switch (architecture) {
+    case Architecture::x86_64:
+      return {"rax rdx rcx rbx rsi rdi rbp rsp " + numberedRegisters('r', 8, 15), 7, 6};
+    case Architecture::x86: return {"eax ecx edx ebx esp ebp esi edi", 4, 5};
+    case Architecture::aarch64: return {numberedRegisters('x', 0, 30), 31, 29};
+    case Architecture::arm: return {numberedRegisters('r', 0, 12) + "sp lr", 13, 11};
+    case Architecture::ppc64: return {numberedRegisters('r', 0, 31), 1, 31, 65};
+    case Architecture::s390x: return {numberedRegisters('r', 0, 15), 15, 11};
+    case Architecture::riscv64: return {"- ra sp gp tp t0 t1 t2 s0 s1", 2, 8};
+    case Architecture::unknown: break;
+  }
+  return {};
+}
+
+/// What libdw's callbacks know of one module.
+struct DebuggedModule {
+  const AddressSpace* memory = nullptr;
+  const Module* module = nullptr;
+  Dwfl_Module* handle = nullptr;
+  std::vector<char> image;
+  bool debugFileSought = false;
+  std::optional<std::vector<NativeSymbol>> symbols;
+};
+
+int openModuleElf(Dwfl_Module*, void** user, const char*, Dwarf_Addr, char**, Elf** elf) {
+  auto& debugged = *static_cast<DebuggedModule*>(*user);
+  if (const auto path = debugged.memory->matchingFile(*debugged.module))
+    return open(path->c_str(), O_RDONLY | O_CLOEXEC);
+  debugged.image = rebuildElfFile(*debugged.memory, *debugged.module);
+  if (!debugged.image.empty()) *elf = elf_memory(debugged.image.data(), debugged.image.size());
+  return -1;
+}
+
+// libdw's own search would ask debuginfod servers, and follow names that the dump chose.
+int openModuleDebugFile(Dwfl_Module*, void** user, const char*, Dwarf_Addr, const char*,
+                        const char*, GElf_Word, char**) {
+  auto& debugged = *static_cast<DebuggedModule*>(*user);
+  const std::string& id = debugged.module->buildId;
+  // A second call asks for the debug file's own supplement, which has no symbols.
+  if (std::exchange(debugged.debugFileSought, true) || id.size() < 3) return -1;
+  const auto path =
+      fmt::format("/usr/lib/debug/.build-id/{}/{}.debug", id.substr(0, 2), id.substr(2));
+  return open(path.c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+// Of several names for one function, the plainest is the one that programmers know.
+bool isPlainerName(std::string_view left, std::string_view right) {
+  return std::tuple(left.find_first_not_of('_'), left.size(), left) <
+         std::tuple(right.find_first_not_of('_'), right.size(), right);
+}
+
+// libdw's own look-up reads the whole table each time, and falls back on labels with no size.
+std::vector<NativeSymbol> readSortedSymbols(Dwfl_Module* module) {
+  std::vector<NativeSymbol> symbols;
+  const int count = dwfl_module_getsymtab(module);
+  for (int index = 1; index < count; ++index) {
+    GElf_Sym symbol;
+    GElf_Addr address = 0;
+    const char* name =
+        dwfl_module_getsym_info(module, index, &symbol, &address, nullptr, nullptr, nullptr);
+    if (name == nullptr || symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF) continue;
+    if (GELF_ST_TYPE(symbol.st_info) == STT_TLS) continue;
+    const std::string_view versioned = name;
+    symbols.push_back(
+        {{address, address + symbol.st_size}, versioned.substr(0, versioned.find('@'))});
+  }
+  std::ranges::sort(symbols, [](const NativeSymbol& left, const NativeSymbol& right) {
+    if (left.range.start != right.range.start) return left.range.start < right.range.start;
+    return isPlainerName(right.name, left.name);  // findByAddress() takes the last.
+  });
+  return symbols;
+}
+
+}  // namespace
+
+struct ModuleDebugger::State {
+  explicit State(const AddressSpace& space) : memory(space) {
+    static const Dwfl_Callbacks callbacks{openModuleElf, openModuleDebugFile, nullptr, nullptr};
+    session.reset(dwfl_begin(&callbacks));
+    if (!session) throw std::bad_alloc();
+    for (const Module& module : memory.modules()) report(module);
+    dwfl_report_end(session.get(), nullptr, nullptr);
+  }
+
+  void report(const Module& module) {
+    Dwfl_Module* handle =
+        dwfl_report_module(session.get(), "", module.range.start, module.range.end);
+    if (handle == nullptr) return;
+    void** user = nullptr;
+    dwfl_module_info(handle, &user, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+    *user = &(modules[&module] = {&memory, &module, handle});
+  }
+
+  DebuggedModule* moduleAt(Address address) {
+    const auto found = modules.find(memory.moduleAt(address));
+    return found == modules.end() ? nullptr : &found->second;
+  }
+
+  /// libdw learns the CPU from an ELF file, so this waits for the first module that has one.
+  bool attach(Address pc) {
+    static const Dwfl_Thread_Callbacks callbacks{
+        .next_thread = [](Dwfl*, void*, void**) -> pid_t { return 0; },
+        .get_thread = [](Dwfl*, pid_t, void* self,
+                         void** thread) { return (*thread = self) != nullptr; },
+        .memory_read = readWord,
+        .set_initial_registers = setRegisters};
+    if (attached) return true;
+    const DebuggedModule* module = moduleAt(pc);
+    Dwarf_Addr bias = 0;
+    Elf* elf = module == nullptr ? nullptr : dwfl_module_getelf(module->handle, &bias);
+    return attached = elf != nullptr && dwfl_attach_state(session.get(), elf, 1, &callbacks, this);
+  }
+
+  static bool readWord(Dwfl*, Dwarf_Addr address, Dwarf_Word* result, void* self) {
+    const auto word = static_cast<State*>(self)->memory.tryReadWord(address);
+    *result = word.value_or(0);
+    return word.has_value();
+  }
+
+  static bool setRegisters(Dwfl_Thread* thread, void* self) {
+    const State& state = *static_cast<State*>(self);
+    const auto set = [&](unsigned number, Dwarf_Word value) {
+      dwfl_thread_state_registers(thread, static_cast<int>(number), 1, &value);
+    };
+    unsigned number = 0;
+    for (const llvm::StringRef name : llvm::split(state.numbering.names, ' ')) {
+      if (const auto value = state.start.named(name)) set(number, *value);
+      ++number;
+    }
+    set(state.numbering.sp, state.start.sp);
+    set(state.numbering.fp, state.start.fp);
+    if (state.numbering.link) set(*state.numbering.link, state.start.link);
+    dwfl_thread_state_register_pc(thread, state.start.pc);
+    return true;
+  }
+
+  static int visitFrame(Dwfl_Frame* frame, void* self) {
+    State& state = *static_cast<State*>(self);
+    if (std::exchange(state.atStart, false)) return DWARF_CB_OK;
+    Registers registers;
+    bool isActivation = false;
+    if (!dwfl_frame_pc(frame, &registers.pc, &isActivation)) return DWARF_CB_ABORT;
+    dwfl_frame_reg(frame, state.numbering.sp, &registers.sp);
+    dwfl_frame_reg(frame, state.numbering.fp, &registers.fp);
+    return (*state.visit)(registers, !isActivation) ? DWARF_CB_OK : DWARF_CB_ABORT;
+  }
+
+  const AddressSpace& memory;
+  const DwarfRegisters numbering = dwarfRegistersOf(memory.target().architecture);
+  std::map<const Module*, DebuggedModule> modules;
+  std::unique_ptr<Dwfl, decltype(&dwfl_end)> session{nullptr, dwfl_end};
+  bool attached = false;
+
+  // The walk in progress.
+  Registers start;
+  bool atStart = false;
+  const Visitor* visit = nullptr;
+};
+
+ModuleDebugger::ModuleDebugger(const AddressSpace& memory)
+    : state_(std::make_unique<State>(memory)) {}
+
+ModuleDebugger::~ModuleDebugger() = default;
+
+bool ModuleDebugger::hasUnwindTable(Address pc) const {
+  const DebuggedModule* module = state_->moduleAt(pc);
+  Dwarf_Addr bias = 0;
+  Dwarf_CFI* table = module == nullptr ? nullptr : dwfl_module_eh_cfi(module->handle, &bias);
+  Dwarf_Frame* rules = nullptr;
+  if (table == nullptr || dwarf_cfi_addrframe(table, pc - bias, &rules) != 0) return false;
+  free(rules);
+  return true;
+}
+
+void ModuleDebugger::forEachCaller(const Registers& frame, bool isCaller,
+                                   const Visitor& visit) const {
+  State& state = *state_;
+  state.start = frame;
+  if (isCaller) --state.start.pc;  // Into the call, which may be its function's last instruction.
+  if (!state.attach(state.start.pc)) return;
+  state.atStart = true;
+  state.visit = &visit;
+  dwfl_getthread_frames(state.session.get(), 1, State::visitFrame, &state);
+}
+
+const NativeSymbol* ModuleDebugger::symbolAt(Address address) const {
+  DebuggedModule* module = state_->moduleAt(address);
+  if (module == nullptr) return nullptr;
+  if (!module->symbols) module->symbols = readSortedSymbols(module->handle);
+  return findByAddress(*module->symbols, address);
+}
+
+}  // namespace jddr

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "memory/address_space.h"
+
+namespace jddr {
+
+struct NativeSymbol {
+  AddressRange range;
+  std::string_view name;  ///< As the linker knows it.
+};
+
+/// The unwind tables and symbols of the process's ELF modules, through libdw. They come from the
+/// dump's own copy of a module, or from a file with the same build-id, and never from the network.
+class ModuleDebugger {
+ public:
+  /// Returns false to stop. `isCaller` says that `pc` is a return address.
+  using Visitor = std::function<bool(const Registers& frame, bool isCaller)>;
+
+  explicit ModuleDebugger(const AddressSpace& memory);
+  ~ModuleDebugger();
+
+  bool hasUnwindTable(Address pc) const;
+  /// Visits the callers of `frame` in turn, with only their `pc`, `sp` and `fp`.
+  void forEachCaller(const Registers& frame, bool isCaller, const Visitor& visit) const;
+  /// The function or variable that holds `address`, or null.
+  const NativeSymbol* symbolAt(Address address) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace jddr
