@@ -41,33 +41,27 @@ class CoreNoteReader {
   }
   uint64_t word(uint64_t index) const { return field(index * wordBytes_, wordBytes_); }
 
-  /// A debugger stops the process with SIGSTOP, which is no fault.
-  static bool isFault(int signal) { return signal != 0 && signal != 19; }
-
-  void setFault(Fault fault) {
-    fault.threadId = dump_.threads.front().id;
-    fault.registers = dump_.threads.front().registers;
-    dump_.fault = std::move(fault);
+  void setFault(int signal, std::optional<int> code, std::optional<Address> address) {
+    if (!isLinuxFault(signal)) return;
+    dump_.fault = linuxFault(signal, code, address);
+    dump_.fault->threadId = dump_.threads.front().id;
+    dump_.fault->registers = dump_.threads.front().registers;
   }
 
   void readThread() {
-    if (dump_.threads.size() == kMaxDumpThreads)
-      throw Unanswerable(fmt::format("{} has more than the limit of {}", dump_.path,
-                                     countOf(kMaxDumpThreads, "thread")));
+    refuseOverLimit(dump_.path, dump_.threads.size() + 1, kMaxDumpThreads, "thread");
     dump_.threads.push_back(
         {field(wide() ? 32 : 24, 4),
          readElfRegisters(dump_.target, clampedSlice(data_, wide() ? 112 : 72))});
-    const auto signal = static_cast<int>(field(12, 2));
-    if (dump_.threads.size() == 1 && isFault(signal))
-      setFault({.signal = linuxFault(signal, 0, 0).signal});
+    if (dump_.threads.size() == 1) setFault(static_cast<int>(field(12, 2)), {}, {});
   }
 
   // The first thread is the one that took the signal.
   void readSignal() {
-    const auto signal = static_cast<int>(field(0, 4));
-    if (dump_.threads.size() != 1 || !isFault(signal)) return;
-    setFault(
-        linuxFault(signal, static_cast<int>(field(8, 4)), field(wide() ? 16 : 12, wordBytes_)));
+    if (dump_.writer.empty()) dump_.writer = "kernel";  // An emulator writes no such note.
+    if (dump_.threads.size() != 1) return;
+    setFault(static_cast<int>(field(0, 4)), static_cast<int>(field(8, 4)),
+             field(wide() ? 16 : 12, wordBytes_));
   }
 
   // The user and group ids differ in width between CPUs, so this counts from the end.

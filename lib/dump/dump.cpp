@@ -1,20 +1,75 @@
 #include "dump/dump.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/BinaryFormat/ELF.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
 
 #include "dump/elf_core.h"
+#include "dump/file_kind.h"
 #include "dump/mapped_file.h"
+#include "dump/minidump.h"
+#include "dump/read_dump.h"
+#include "dump/unpack.h"
 
 namespace jddr {
+namespace {
 
-Dump openDump(const std::string& path, Work& /*work*/) {
-  const auto file = std::make_shared<const MappedFile>(path);
-  Dump dump{.path = path, .fileBytes = file->bytes().size(), .storage = file};
-  const std::optional<ElfImage> elf = ElfImage::read(file->bytes());
-  if (!elf || elf->type != llvm::ELF::ET_CORE)
-    throw Unanswerable(fmt::format("{} is not a core dump", path));
-  readElfCore(*elf, dump);
+Dump openPackedDump(int descriptor, const std::string& name, Progress& progress) {
+  struct Storage {
+    explicit Storage(Unpacked from) : unpacked(std::move(from)), file(unpacked.dumpPath) {}
+    Unpacked unpacked;
+    MappedFile file;
+  };
+  const auto storage = std::make_shared<const Storage>(unpackDump(descriptor, name, progress));
+  Dump dump = readDump(storage->file.bytes(), name);
+  dump.container = storage->unpacked.container;
+  dump.packedFiles = storage->unpacked.packedFiles;
+  dump.damage.merge(storage->unpacked.damage);
+  dump.storage = storage;
+  return dump;
+}
+
+}  // namespace
+
+Dump readDump(Bytes file, const std::string& path) {
+  Dump dump{.path = path, .fileBytes = file.size()};
+  if (isMinidump(file))
+    readMinidump(file, dump);
+  else if (const auto elf = ElfImage::read(file); elf && elf->type == llvm::ELF::ET_CORE)
+    readElfCore(*elf, dump);
+  else
+    throw Unanswerable(fmt::format("{} is {}", path, describeOtherFile(file)));
+  return dump;
+}
+
+Dump openDump(const std::string& path, Work& work) {
+  const bool standardInput = path == "-";
+  const std::string name = standardInput ? "standard input" : path;
+  const int descriptor =
+      standardInput ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  if (descriptor < 0)
+    throw Unanswerable(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+  const auto closer = llvm::make_scope_exit([&] { close(descriptor); });
+
+  struct stat status {};
+  fstat(descriptor, &status);
+  if (S_ISDIR(status.st_mode))
+    throw Unanswerable(fmt::format("{} is a folder; give the dump file in it", name));
+  if (S_ISCHR(status.st_mode))
+    throw Unanswerable(fmt::format("{} is a terminal or a device, not a dump", name));
+  if (!S_ISREG(status.st_mode)) return openPackedDump(descriptor, name, work.progress);
+
+  const auto file = std::make_shared<const MappedFile>(standardInput ? "/dev/stdin" : path);
+  if (!file->bytes().empty() && kindOfFile(file->bytes()) == FileKind::other)
+    return openPackedDump(descriptor, name, work.progress);
+  Dump dump = readDump(file->bytes(), name);
+  dump.storage = file;
   return dump;
 }
 

@@ -42,7 +42,7 @@ std::string_view likelyCauseOfCut(const Dump& dump) {
   constexpr uint64_t kGiB = uint64_t{1} << 30;
   if (dump.fileBytes == 2 * kGiB || dump.fileBytes == 32 * kGiB)
     return "systemd-coredump's cap; raise ProcessSizeMax and ExternalSizeMax and dump again";
-  if (dump.writer == "kernel" && dump.fileBytes % 512 == 0)
+  if (dump.writer != "gcore" && dump.fileBytes % 512 == 0)
     return "a core size limit or a full disk; set ulimit -c unlimited and dump again";
   return "a full disk or an unfinished copy; copy the file or dump again";
 }
@@ -50,13 +50,11 @@ std::string_view likelyCauseOfCut(const Dump& dump) {
 }  // namespace
 
 void readElfCore(const ElfImage& core, Dump& dump) {
-  if (core.programHeaders.size() > kMaxDumpSegments)
-    throw Unanswerable(fmt::format("{} has more than the limit of {}", dump.path,
-                                   countOf(kMaxDumpSegments, "segment")));
+  refuseOverLimit(dump.path, core.programHeaders.size(), kMaxDumpSegments, "segment");
   dump.format = DumpFormat::elf;
   dump.target = core.target;
   dump.operatingSystem = "linux";
-  dump.writer = notesFollowMemory(core) ? "gcore" : "kernel";
+  if (notesFollowMemory(core)) dump.writer = "gcore";
 
   for (const ElfProgramHeader& header : core.programHeaders)
     if (header.type == llvm::ELF::PT_LOAD) dump.segments.push_back(segmentOfCore(core, header));

@@ -47,17 +47,11 @@ Architecture architectureOfMachine(uint16_t machine) {
   }
 }
 
-template <class Record>
-const Record* elfRecordAt(Bytes file, uint64_t offset) {
-  const Bytes bytes = clampedSlice(file, offset, sizeof(Record));
-  return bytes.size() == sizeof(Record) ? reinterpret_cast<const Record*>(bytes.data()) : nullptr;
-}
-
 /// Nothing if the count is in a section header that truncation has taken.
 template <class Kind>
 std::optional<uint64_t> programHeaderCount(const typename Kind::Ehdr& header, Bytes file) {
   if (header.e_phnum != kCountIsInSectionZero) return header.e_phnum;
-  const auto* section = elfRecordAt<typename Kind::Shdr>(file, header.e_shoff);
+  const auto* section = recordAt<typename Kind::Shdr>(file, header.e_shoff);
   if (header.e_shoff == 0 || section == nullptr) return std::nullopt;
   return section->sh_info;
 }
@@ -72,7 +66,7 @@ void readProgramHeaders(const llvm::object::ELFFile<Kind>& elf, ElfImage& image)
   // One more than the limit, so that the caller sees that it was passed.
   for (uint64_t i = 0; i < count.value_or(UINT64_MAX) && i <= kMaxDumpSegments; ++i) {
     if (!count && offset + sizeof(Header) > firstDataOffset) return;
-    const auto* each = elfRecordAt<Header>(image.file, offset);
+    const auto* each = recordAt<Header>(image.file, offset);
     image.programHeadersCut = each == nullptr;
     if (each == nullptr) return;
     image.programHeaders.push_back({each->p_type, each->p_flags, each->p_offset, each->p_vaddr,

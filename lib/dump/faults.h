@@ -1,11 +1,22 @@
 #pragma once
 
+#include <span>
+
 #include "dump/dump.h"
 
 namespace jddr {
 
 /// A Linux signal, by the numbers that all our CPUs share. `address` is si_addr; it is kept only
 /// if the CPU raised the signal.
-Fault linuxFault(int signal, int code, Address address);
+Fault linuxFault(int signal, std::optional<int> code, std::optional<Address> address);
+
+/// False for no signal, and for the SIGSTOP with which a debugger holds a process.
+bool isLinuxFault(int signal);
+
+/// A Windows exception record. Nothing if the code only marks a dump that was asked for.
+std::optional<Fault> windowsFault(uint32_t code, std::span<const uint64_t> parameters);
+
+/// A Mach exception. Nothing if the code only marks a dump that was asked for.
+std::optional<Fault> macFault(uint32_t exception, uint32_t code, Address address);
 
 }  // namespace jddr

@@ -28,6 +28,20 @@ inline Bytes clampedSlice(Bytes bytes, uint64_t offset, uint64_t size = UINT64_M
   return bytes.subspan(offset, std::min<uint64_t>(size, bytes.size() - offset));
 }
 
+/// The whole records in `bytes`. `Record` is one of LLVM's, which fix their byte order.
+template <class Record>
+std::span<const Record> recordsIn(Bytes bytes) {
+  static_assert(alignof(Record) == 1);
+  return {reinterpret_cast<const Record*>(bytes.data()), bytes.size() / sizeof(Record)};
+}
+
+/// Null unless the whole record is there.
+template <class Record>
+const Record* recordAt(Bytes bytes, uint64_t offset) {
+  const std::span<const Record> records = recordsIn<Record>(clampedSlice(bytes, offset));
+  return records.empty() ? nullptr : records.data();
+}
+
 inline std::string_view bytesAsText(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }

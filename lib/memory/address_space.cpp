@@ -37,10 +37,10 @@ struct AddressSpace::State {
     if (module == nullptr) return nullptr;
     Library& library = libraries[static_cast<size_t>(module - moduleList.data())];
     std::call_once(library.searched, [&] {
-      library.file = findLibraryFile(dump, *module, sysroot);
+      library.file = findLibraryFile(dump, saved, *module, sysroot);
       const std::scoped_lock lock(mutex);
-      if (!library.file.refusal.empty())
-        refusals.emplace(module->range.start, library.file.refusal);
+      if (!library.file.warning.empty())
+        warnings.emplace(module->range.start, library.file.warning);
     });
     return &library.file;
   }
@@ -72,7 +72,8 @@ struct AddressSpace::State {
         segment != nullptr ? segment->range.start + segment->saved.size() + segment->cutBytes : 0;
     if (address < cutEnd) return {{address, std::min(end, cutEnd)}, Absence::truncated};
     const bool unchanged = segment == nullptr || (segment->readable && !segment->writable);
-    if (module != nullptr && unchanged && library->path.empty() && !dump.stacksOnly)
+    if (module != nullptr && unchanged && library->path.empty() &&
+        dump.operatingSystem == "linux" && !dump.stacksOnly)
       return {{address, end}, Absence::fileNotAtHand};
     const bool mapped =
         segment != nullptr || mapping != nullptr || module != nullptr || dump.stacksOnly;
@@ -88,7 +89,7 @@ struct AddressSpace::State {
   std::vector<Library> libraries;
 
   std::mutex mutex;  ///< Guards the members below.
-  std::map<Address, std::string> refusals;
+  std::map<Address, std::string> warnings;
   std::map<AddressRange, std::vector<uint8_t>> joined;  ///< Reads that span two sources.
   uint64_t joinedBytes = 0;
 };
@@ -193,8 +194,7 @@ std::string AddressSpace::explain(const Gap& gap) const {
            "procdump -ma)";
   if (gap.absence == Absence::fileNotAtHand && module != nullptr)
     return fmt::format(
-        "is in {}, which the dump leaves out with no build-id to find it by; dump again with "
-        "coredump_filter 0x7f",
+        "is in {}, which the dump leaves out; get that very file and give its folder to --sysroot",
         module->path);
   return "was left out of the dump: it was never touched, or coredump_filter excluded it (0x7f "
          "keeps all)";
@@ -215,7 +215,7 @@ std::optional<std::string> AddressSpace::matchingFile(const Module& module) cons
 Diagnostics AddressSpace::warnings() const {
   const std::scoped_lock lock(state_->mutex);
   Diagnostics warnings;
-  for (const auto& [base, refusal] : state_->refusals) warnings.warn(refusal);
+  for (const auto& [base, warning] : state_->warnings) warnings.warn(warning);
   return warnings;
 }
 

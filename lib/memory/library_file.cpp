@@ -24,6 +24,7 @@ std::vector<PackedFile> libraryCandidates(const Dump& dump, const Module& module
     std::for_each(first, relative.end(), [&](const fs::path& part) { path /= part; });
     add(path);
   }
+  if (module.buildId.empty()) return candidates;
   add(module.path);
   add(fs::path(dump.path).replace_filename(module.name()));
   return candidates;
@@ -52,25 +53,52 @@ std::vector<MemoryRun> readOnlyRunsOf(const LoadedElf& elf, Bytes file) {
   return runs;
 }
 
+/// The dynamic section holds the places and sizes of a library's tables and the ends of its code,
+/// so nearly any rebuild changes it. The loader only adds its bias to some entries.
+bool hasSameLayout(const Dump& dump, const SavedMemory& memory, const LoadedElf& elf, Bytes file) {
+  const auto& headers = elf.image.programHeaders;
+  const auto dynamic = std::ranges::find(headers, llvm::ELF::PT_DYNAMIC, &ElfProgramHeader::type);
+  if (dynamic == headers.end() || elf.image.target != dump.target) return false;
+  const auto onDisk = readDynamicEntries(dump.target, clampedSlice(file, dynamic->fileOffset));
+  const auto loaded = readDynamicEntries(dump.target, memory.bytesFrom(elf.dynamicSection().start));
+  const Bytes firstPage =
+      clampedSlice(memory.bytesFrom(elf.range.start), 0, std::min<uint64_t>(file.size(), 4096));
+  return !onDisk.empty() && std::ranges::equal(firstPage, file.first(firstPage.size())) &&
+         std::ranges::equal(onDisk, loaded, [&](const auto& left, const auto& right) {
+           return left.first == right.first &&
+                  (left.second == right.second || left.second + elf.bias == right.second ||
+                   left.first == llvm::ELF::DT_DEBUG);
+         });
+}
+
 }  // namespace
 
-LibraryFile findLibraryFile(const Dump& dump, const Module& module, const std::string& sysroot) {
-  if (module.buildId.empty()) return {};
-  std::string refusal;
+LibraryFile findLibraryFile(const Dump& dump, const SavedMemory& memory, const Module& module,
+                            const std::string& sysroot) {
+  LibraryFile result;
+  if (dump.operatingSystem != "linux") return result;
   for (const PackedFile& candidate : libraryCandidates(dump, module, sysroot)) {
     std::unique_ptr<MappedFile> file = tryMapLibrary(candidate.path);
     const auto elf = file ? LoadedElf::read(file->bytes(), module.range.start) : std::nullopt;
     if (!elf) continue;
+    const bool byLayout = module.buildId.empty();
     const std::string found = elf->image.buildId();
-    if (found == module.buildId) {
-      std::vector<MemoryRun> runs = readOnlyRunsOf(*elf, file->bytes());
-      return {candidate.path, std::move(file), std::move(runs)};
+    if (byLayout ? hasSameLayout(dump, memory, *elf, file->bytes()) : found == module.buildId) {
+      result.path = candidate.path;
+      result.readOnlyRuns = readOnlyRunsOf(*elf, file->bytes());
+      result.file = std::move(file);
+      result.warning = byLayout ? "the dump has no build-id for some libraries; the files given "
+                                  "for them were matched by their layout alone"
+                                : "";
+      break;
     }
-    if (refusal.empty())
-      refusal = fmt::format("{} was not used: its build-id is {}, and the dump's is {}",
-                            candidate.name, found.empty() ? "absent" : found, module.buildId);
+    if (!result.warning.empty()) continue;
+    result.warning = candidate.name + " was not used: " +
+                     (byLayout ? "its layout differs from the dump's"
+                               : fmt::format("its build-id is {}, and the dump's is {}",
+                                             found.empty() ? "absent" : found, module.buildId));
   }
-  return {.refusal = refusal};
+  return result;
 }
 
 }  // namespace jddr

@@ -7,13 +7,15 @@ namespace jddr {
 
 /// The file on this machine that a module was loaded from.
 struct LibraryFile {
-  std::string path;  ///< Empty if no file has the module's build-id.
+  std::string path;  ///< Empty if no file matches.
   std::unique_ptr<MappedFile> file;
   std::vector<MemoryRun> readOnlyRuns;  ///< What the process cannot have changed. Sorted.
-  std::string refusal;                  ///< Names a file that was found with another build-id.
+  std::string warning;                  ///< Of a file that was refused, or is not sure to match.
 };
 
 /// Looks in the dump's archive, under `sysroot`, beside the dump, and at the module's own path.
-LibraryFile findLibraryFile(const Dump& dump, const Module& module, const std::string& sysroot);
+/// Where the dump has no build-id, only the first two count, and the file's layout must match.
+LibraryFile findLibraryFile(const Dump& dump, const SavedMemory& memory, const Module& module,
+                            const std::string& sysroot);
 
 }  // namespace jddr

@@ -23,9 +23,11 @@ std::optional<LoadedElf> LoadedElf::read(Bytes header, Address base) {
 }
 
 AddressRange LoadedElf::dynamicSection() const {
+  constexpr uint64_t kMaxDynamicBytes = 16 << 10;
   for (const ElfProgramHeader& each : image.programHeaders)
     if (each.type == llvm::ELF::PT_DYNAMIC)
-      return {bias + each.address, bias + each.address + each.memoryBytes};
+      return {bias + each.address,
+              bias + each.address + std::min(each.memoryBytes, kMaxDynamicBytes)};
   return {};
 }
 

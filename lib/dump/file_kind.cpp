@@ -1,0 +1,74 @@
+#include "dump/file_kind.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+
+#include "dump/elf_image.h"
+#include "dump/mapped_file.h"
+#include "dump/minidump.h"
+
+namespace jddr {
+namespace {
+
+struct LookAlike {
+  size_t offset;  ///< npos: anywhere near the start.
+  std::string_view mark;
+  std::string_view description;
+};
+
+constexpr size_t kAnyOffset = std::string_view::npos;
+constexpr std::string_view kMachO =
+    "a Mach-O file; macOS cores are not read, so use lldb, jhsdb or jdmpview";
+constexpr std::string_view kAixCore = "an AIX core, which is not read; use jdmpview";
+constexpr std::string_view kZosDump = "a z/OS dump, which is not read; use jdmpview";
+constexpr std::string_view kErrorLog =
+    "a HotSpot error log (hs_err), not a dump; read it in a text editor, where it also names the "
+    "core";
+
+constexpr LookAlike kLookAlikes[] = {
+    {0, "JAVA PROFILE 1.0",
+     "an HPROF heap dump, not a core dump; open it in Eclipse MAT or VisualVM"},
+    {2, "portable heap dump",
+     "an OpenJ9 portable heap dump (PHD), not a core dump; open it in Eclipse MAT with DTFJ"},
+    {0, {"FLR\0", 4}, "a Flight Recorder file, not a dump; open it with jfr or Mission Control"},
+    {0, "\xCF\xFA\xED\xFE", kMachO},
+    {0, "\xCE\xFA\xED\xFE", kMachO},
+    {4, "\x0F\xEE\xDD\xB1", kAixCore},
+    {4, "\x0F\xEE\xDD\xB2", kAixCore},
+    {0, "\xC4\xD9\xF1\x40", kZosDump},
+    {0, "\xC4\xD9\xF2\x40", kZosDump},
+    {0, "PAGEDU", "a Windows kernel dump, not a process's; use WinDbg"},
+    {0, "MZ", "a Windows executable or library, not a dump; give the .mdmp or .dmp file"},
+    {0, "\177ELF", "an ELF file that is cut short or damaged in its header; copy it or dump again"},
+    {0, "ProblemType:", "an apport report; run apport-unpack on it and give the CoreDump file"},
+    {kAnyOffset, "0SECTION",
+     "an OpenJ9 javacore, not a dump; read it in a text editor, or give the core.*.dmp file"},
+    {kAnyOffset, "A fatal error has been detected", kErrorLog},
+    {kAnyOffset, "There is insufficient memory", kErrorLog},
+    {kAnyOffset, "Full thread dump", "a thread dump, not a core dump; read it in a text editor"},
+};
+
+}  // namespace
+
+FileKind kindOfFile(Bytes start) {
+  if (isMinidump(start)) return FileKind::dump;
+  const std::optional<ElfImage> elf = ElfImage::read(clampedSlice(start, 0, kFileKindBytes));
+  if (!elf) return FileKind::other;
+  return elf->type == llvm::ELF::ET_CORE ? FileKind::dump : FileKind::library;
+}
+
+std::string describeOtherFile(Bytes start) {
+  const std::string_view text = bytesAsText(clampedSlice(start, 0, kFileKindBytes));
+  if (text.empty()) return "empty; a core size limit of 0 or a full disk leaves such a file";
+  if (kindOfFile(start) == FileKind::library)
+    return "an executable or a library, not a dump; give the core file";
+  for (const auto& [offset, mark, description] : kLookAlikes) {
+    const bool found = offset == kAnyOffset
+                           ? text.find(mark) != std::string_view::npos
+                           : text.substr(std::min(offset, text.size())).starts_with(mark);
+    if (found) return std::string(description);
+  }
+  const bool isText = std::ranges::none_of(text, [](uint8_t each) { return each < '\t'; });
+  return isText ? "a text file, not an ELF core or a minidump" : "not an ELF core or a minidump";
+}
+
+}  // namespace jddr
