@@ -24,14 +24,11 @@ std::string nameOfRomClass(J9ROMClassPointer romClass) {
   return name;
 }
 
-}  // namespace
-
-void forEachRamClass(J9JavaVMPointer vm, Diagnostics& damage,
-                     const std::function<void(J9ClassPointer)>& visit) {
-  const uint64_t ramClasses = SegmentTypes::MEMORY_TYPE_RAM_CLASS(vm.context());
+void forEachClassInSegments(J9JavaVMPointer vm, uint64_t segmentType, Diagnostics& damage,
+                            const std::function<void(J9ClassPointer)>& visit) {
   CycleGuard guard;
   const auto visitSegment = [&](J9MemorySegmentPointer segment) {
-    if (!segment.type().anyBitsIn(ramClasses)) return;
+    if (!segment.type().anyBitsIn(segmentType)) return;
     for (J9ClassPointer each = PointerTo<J9ClassPointer>::cast(segment.heapBase()).at(0);
          !each.isNull(); each = each.nextClassInSegment()) {
       guard.enter(each.address());
@@ -47,6 +44,18 @@ void forEachRamClass(J9JavaVMPointer vm, Diagnostics& damage,
       damage.attempt("a segment's list of classes ends early", [&] { visitSegment(segment); });
     });
   });
+}
+
+}  // namespace
+
+void forEachRamClass(J9JavaVMPointer vm, Diagnostics& damage,
+                     const std::function<void(J9ClassPointer)>& visit) {
+  forEachClassInSegments(vm, SegmentTypes::MEMORY_TYPE_RAM_CLASS(vm.context()), damage, visit);
+}
+
+void forEachUndeadClass(J9JavaVMPointer vm, Diagnostics& damage,
+                        const std::function<void(J9ClassPointer)>& visit) {
+  forEachClassInSegments(vm, SegmentTypes::MEMORY_TYPE_UNDEAD_CLASS(vm.context()), damage, visit);
 }
 
 bool isRamClass(J9ClassPointer ramClass) {

@@ -13,6 +13,11 @@ namespace jddr::openj9 {
 void forEachRamClass(J9JavaVMPointer vm, Diagnostics& damage,
                      const std::function<void(J9ClassPointer)>& visit);
 
+/// Visits the J9Classes that were unloaded, but are kept while dead objects still point to them.
+/// Their ROM classes and loaders are gone, unless they are arrays.
+void forEachUndeadClass(J9JavaVMPointer vm, Diagnostics& damage,
+                        const std::function<void(J9ClassPointer)>& visit);
+
 /// Whether the dump has a J9Class at that address.
 bool isRamClass(J9ClassPointer ramClass);
 bool isArrayClass(J9ClassPointer ramClass);

@@ -1,0 +1,80 @@
+#include "openj9/gc/collector.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "openj9/vm.h"
+
+namespace jddr::openj9::gc {
+
+MM_GCExtensionsPointer extensionsOf(const Jvm& jvm) {
+  const VoidPointer extensions = vmOf(jvm).gcExtensions();
+  if (extensions.isNull()) throw Unanswerable("the VM had not yet started its collector");
+  return MM_GCExtensionsPointer::cast(extensions);
+}
+
+Policy policyOf(const Jvm& jvm) {
+  const Context& context = jvm.context();
+  const uint64_t number = vmOf(jvm).omrVM().gcPolicy().value();
+  if (number == GcConstants::OMR_GC_POLICY_GENCON(context)) return Policy::gencon;
+  if (number == GcConstants::OMR_GC_POLICY_OPTTHRUPUT(context)) return Policy::optthruput;
+  if (number == GcConstants::OMR_GC_POLICY_OPTAVGPAUSE(context)) return Policy::optavgpause;
+  if (number == GcConstants::OMR_GC_POLICY_BALANCED(context)) return Policy::balanced;
+  if (number == GcConstants::OMR_GC_POLICY_METRONOME(context)) return Policy::metronome;
+  if (number == GcConstants::OMR_GC_POLICY_NOGC(context)) return Policy::nogc;
+  throw Unanswerable(fmt::format("OpenJ9's GC policy number {} is not supported", number));
+}
+
+std::string_view nameOf(Policy policy) {
+  constexpr std::array kNames = {"optthruput", "optavgpause", "gencon",
+                                 "balanced",   "metronome",   "nogc"};
+  return kNames.at(static_cast<size_t>(policy));
+}
+
+bool hasNursery(const Jvm& jvm) { return extensionsOf(jvm).scavengerEnabled().value_or(false); }
+
+AddressRange tenureRange(const Jvm& jvm) {
+  if (!hasNursery(jvm)) return {};
+  const MM_GCExtensionsPointer extensions = extensionsOf(jvm);
+  const Address base = extensions._tenureBase().address();
+  return {base, base + extensions._tenureSize().value()};
+}
+
+bool isCollecting(const Jvm& jvm) {
+  const MM_GCExtensionsPointer extensions = extensionsOf(jvm);
+  if (!extensions.gcExclusiveAccessThreadId().isNull()) return true;
+  // In both collectors' enumerations of phases, the first is the idle one.
+  if (policyOf(jvm) == Policy::metronome) return extensions.realtimeGC()._gcPhase() != 0;
+  return hasNursery(jvm) && extensions.concurrentScavenger().value_or(false) &&
+         extensions.scavenger()._concurrentPhase().value_or(0) != 0;
+}
+
+bool isCompacting(const Jvm& jvm, Diagnostics& damage) {
+  bool compacting = false;
+  const auto state = GcConstants::OMRVMSTATE_GC_COMPACT(jvm.context());
+  if (state && isCollecting(jvm))
+    forEachThread(jvm, "state", damage, [&](J9VMThreadPointer thread) {
+      compacting = compacting || thread.omrVMThread().vmState() == *state;
+    });
+  return compacting;
+}
+
+bool isMarkingConcurrently(const Jvm& jvm) {
+  const MM_GCExtensionsPointer extensions = extensionsOf(jvm);
+  if (!extensions.concurrentMark().value_or(false)) return false;
+  return MM_ConcurrentGCPointer::cast(extensions._globalCollector())._stats()._executionMode() >
+         GcConstants::CONCURRENT_OFF(jvm.context()).value_or(1);
+}
+
+void forEachThread(const Jvm& jvm, std::string_view subject, Diagnostics& damage,
+                   const std::function<void(J9VMThreadPointer)>& visit) {
+  damage.attempt("the list of threads ends early", [&] {
+    forEachVmThread(javaVm(jvm), [&](openj9::J9VMThreadPointer thread) {
+      damage.attempt(fmt::format("cannot read a thread's {}", subject),
+                     [&] { visit(J9VMThreadPointer::cast(thread)); });
+    });
+  });
+}
+
+}  // namespace jddr::openj9::gc

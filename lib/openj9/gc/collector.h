@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "jvm/jvm.h"
+#include "structures/openj9/gc.h"
+
+namespace jddr::openj9::gc {
+
+enum class Policy { optthruput, optavgpause, gencon, balanced, metronome, nogc };
+
+inline J9JavaVMPointer vmOf(const Jvm& jvm) { return {jvm.context(), jvm.anchor()}; }
+MM_GCExtensionsPointer extensionsOf(const Jvm& jvm);
+
+/// Throws Unanswerable for a policy that is none of these.
+Policy policyOf(const Jvm& jvm);
+std::string_view nameOf(Policy policy);
+bool hasNursery(const Jvm& jvm);
+/// The old space, if there is a nursery. Else empty.
+AddressRange tenureRange(const Jvm& jvm);
+
+/// Whether a collection had stopped the program, or was copying or sweeping beside it.
+bool isCollecting(const Jvm& jvm);
+bool isCompacting(const Jvm& jvm, Diagnostics& damage);
+/// Whether the mark map was being cleared or filled beside the program.
+bool isMarkingConcurrently(const Jvm& jvm);
+
+/// Visits each thread. Damage costs that thread's `subject`, or the rest of the ring.
+void forEachThread(const Jvm& jvm, std::string_view subject, Diagnostics& damage,
+                   const std::function<void(J9VMThreadPointer)>& visit);
+
+}  // namespace jddr::openj9::gc

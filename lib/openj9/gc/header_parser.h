@@ -1,0 +1,69 @@
+#pragma once
+
+#include "jvm/scan_kernel.h"
+#include "openj9/gc/forwarding.h"
+
+namespace jddr::openj9::gc {
+
+/// What the heap walk needs to know of a class.
+struct Shape {
+  enum class Kind : uint8_t { instance, array };
+
+  uint32_t classIndex = 0;
+  uint32_t bytes = 0;       ///< Of an instance in the heap.
+  uint32_t movedBytes = 0;  ///< The same, with its hash slot.
+  Kind kind = Kind::instance;
+  uint8_t elementShift = 0;
+  bool unloaded = false;  ///< So its instances are dead, and `classIndex` may mean nothing.
+};
+
+/// What is at one address of the heap.
+struct Parsed {
+  enum class Kind : uint8_t {
+    object,
+    hole,
+    original,  ///< Of an object that has been copied.
+    // The rest cannot be walked over.
+    missing,
+    badHole,
+    badClass,
+    badLength,
+    badForwarding,
+    unfinishedCopy,
+  };
+
+  Kind kind = Kind::missing;
+  uint64_t classSlot = 0;
+  const Shape* shape = nullptr;
+  uint32_t length = 0;
+  Extent extent;  ///< Of an array.
+  uint64_t heapBytes = 0;
+};
+
+/// Reads headers of every kind. It never throws: the kernel calls it for whatever is unusual.
+class HeaderParser {
+ public:
+  HeaderParser(const Jvm& jvm, Diagnostics& damage);
+
+  const ObjectFormat& format() const { return format_; }
+  const Forwarding& forwarding() const { return forwarding_; }
+  const ShapeTable<Shape>& shapes() const { return shapes_; }
+
+  /// `bytes` are those from `address` on.
+  Parsed parse(Address address, Bytes bytes) const;
+  Parsed parse(Address address) const { return parse(address, memory_.bytesFrom(address)); }
+  /// Why there is no object at `address`, or why it cannot be as large as it says.
+  Problem explain(Address address) const;
+
+ private:
+  Parsed parseHole(uint64_t classSlot, Bytes bytes) const;
+  Parsed parseForwarded(Address address, Bytes bytes) const;
+  Parsed parseObject(Address address, Bytes bytes) const;
+
+  const AddressSpace& memory_;
+  ObjectFormat format_;
+  Forwarding forwarding_;
+  ShapeTable<Shape> shapes_;
+};
+
+}  // namespace jddr::openj9::gc

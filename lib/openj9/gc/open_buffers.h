@@ -1,0 +1,21 @@
+#pragma once
+
+#include "jvm/jvm.h"
+
+namespace jddr::openj9::gc {
+
+/// The unused end of a thread's buffer. It holds stale bytes and has no hole's header.
+struct OpenBuffer {
+  AddressRange unused;
+  Address thread = 0;
+  /// The buffer's start, if its thread was running and so may not have finished its last object.
+  std::optional<Address> activeBase;
+};
+
+/// Thread-local heaps, and metronome's caches of cells.
+std::vector<OpenBuffer> readAllocationBuffers(const Jvm& jvm, Diagnostics& damage);
+
+/// What threads had reserved for the copies that a scavenge makes.
+std::vector<OpenBuffer> readCopyBuffers(const Jvm& jvm, Diagnostics& damage);
+
+}  // namespace jddr::openj9::gc
