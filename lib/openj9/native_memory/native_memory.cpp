@@ -1,9 +1,110 @@
 #include "openj9/native_memory/native_memory.h"
 
-namespace jddr::openj9 {
+#include <map>
+#include <set>
 
-NativeMemory readNativeMemory(const Jvm& /*jvm*/, Diagnostics& /*damage*/) {
-  throw Unanswerable("this is not supported yet");
+#include "openj9/containers/segment_list.h"
+#include "structures/openj9/native_memory.h"
+
+namespace jddr::openj9 {
+namespace {
+
+using native::OMRMemCategoryPointer;
+
+// A VM has about fifty. This also bounds the depth of their tree.
+constexpr uint32_t kMaxCategories = 1000;
+
+/// A category with only its own bytes. Children are named by their codes.
+struct CategoryRecord {
+  NativeCategory own;
+  std::vector<uint32_t> childCodes;
+};
+
+using CategoryRecords = std::map<uint32_t, CategoryRecord>;
+
+uint32_t boundedCategoryCount(const RawPointer& owner, U32 count) {
+  if (count > kMaxCategories) throw CorruptData(owner.address(), "it has too many categories");
+  return count.value();
+}
+
+void addCategory(OMRMemCategoryPointer category, CategoryRecords& records, Diagnostics& damage) {
+  if (category.isNull()) return;
+  damage.attempt("a memory category", [&] {
+    CategoryRecord record{{std::string(category.name()), category.liveBytes().value(),
+                           category.liveAllocations().value()}};
+    const uint32_t children = boundedCategoryCount(category, category.numberOfChildren());
+    for (uint32_t index = 0; index < children; ++index)
+      record.childCodes.push_back(category.children().at(index).value());
+    records.emplace(category.categoryCode().value(), std::move(record));
+  });
+}
+
+CategoryRecords readCategoryRecords(native::J9JavaVMPointer vm, Diagnostics& damage) {
+  const auto globals = vm.port().omrPortLibrary().portGlobals();
+  CategoryRecords records;
+  addCategory(globals.portLibraryMemoryCategory(), records, damage);
+  addCategory(globals.unknownMemoryCategory(), records, damage);
+  if (const auto unused = globals.unusedAllocate32HeapRegionsMemoryCategory())
+    addCategory(*unused, records, damage);
+  for (const auto& set : {globals.control().language_memory_categories(),
+                          globals.control().omr_memory_categories()}) {
+    const uint32_t count = boundedCategoryCount(set, set.numberOfCategories());
+    for (uint32_t index = 0; index < count; ++index)
+      addCategory(set.categories().at(index), records, damage);
+  }
+  return records;
+}
+
+/// Takes each record out as it is placed, so that none is counted twice.
+NativeCategory takeCategoryTree(uint32_t code, CategoryRecords& records, Diagnostics& damage) {
+  CategoryRecord record = std::move(records.extract(code).mapped());
+  NativeCategory& tree = record.own;
+  for (const uint32_t childCode : record.childCodes) {
+    if (!records.contains(childCode)) {
+      damage.add("a child of the memory category " + tree.name + " is missing or met twice");
+      continue;
+    }
+    const auto& child = tree.children.emplace_back(takeCategoryTree(childCode, records, damage));
+    tree.bytes += child.bytes;
+    tree.allocations += child.allocations;
+  }
+  return std::move(tree);
+}
+
+std::vector<NativeCategory> buildCategoryTrees(CategoryRecords records, Diagnostics& damage) {
+  std::set<uint32_t> childCodes;
+  for (const auto& [code, record] : records)
+    childCodes.insert(record.childCodes.begin(), record.childCodes.end());
+  std::vector<NativeCategory> trees;
+  while (!records.empty()) {
+    auto root = std::ranges::find_if(
+        records, [&](const auto& each) { return !childCodes.contains(each.first); });
+    if (root == records.end()) root = records.begin();  // Only a cycle is left.
+    trees.push_back(takeCategoryTree(root->first, records, damage));
+  }
+  return trees;
+}
+
+}  // namespace
+
+NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage) {
+  const native::J9JavaVMPointer vm(jvm.context(), jvm.anchor());
+  NativeMemory memory;
+  damage.attempt("the class segments", [&] {
+    forEachSegment(vm.classMemorySegments(), [&](J9MemorySegmentPointer segment) {
+      memory.classMetadataBytes += segment.size().value();
+    });
+  });
+  damage.attempt("the code caches", [&] {
+    if (vm.jit().isNull()) return;
+    forEachSegment(vm.jit().codeCacheList(), [&](J9MemorySegmentPointer segment) {
+      memory.codeCacheBytes += segment.size().value();
+    });
+  });
+  damage.attempt("the memory categories", [&] {
+    memory.categories = buildCategoryTrees(readCategoryRecords(vm, damage), damage);
+  });
+  return memory;
 }
 
 }  // namespace jddr::openj9
