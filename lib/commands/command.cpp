@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "commands/inspect/expression.h"
 #include "commands/workspace.h"
 
 namespace jddr {
@@ -40,8 +41,7 @@ std::optional<uint64_t> Arguments::byteSize(std::string_view name) const {
 }
 
 Address Invocation::address(std::string_view name) const {
-  return *parsedArgument(name, arguments.text(name).value_or(""), parseHex,
-                         "a hexadecimal address");
+  return evaluate(session, arguments.text(name).value_or("")).value;
 }
 
 Table Invocation::limited(Table table, size_t defaultTextRows) const {

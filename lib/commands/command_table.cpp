@@ -7,6 +7,7 @@
 #include "commands/jdmpview/jdmpview_commands.h"
 #include "commands/openj9/code/code_commands.h"
 #include "commands/openj9/gc/gc_commands.h"
+#include "commands/shell_commands.h"
 #include "commands/threads/thread_commands.h"
 
 namespace jddr {
@@ -21,7 +22,8 @@ const std::vector<CommandGroup>& commandTable() {
       {"Raw memory and VM structures", inspectCommands()},
       {"OpenJ9's collector and classes", openj9GcCommands()},
       {"OpenJ9's stacks and code", openj9CodeCommands()},
-      {"jdmpview's spellings", jdmpviewCommands()},
+      {"jdmpview's and DDR's spellings", jdmpviewCommands()},
+      {"The shell", shellCommands()},
   };
   return table;
 }

@@ -1,39 +1,56 @@
 #include "shell/program.h"
 
+#include <unistd.h>
+
 #include <iostream>
 
 #include "base/parallel.h"
+#include "commands/script.h"
+#include "shell/command_line.h"
 #include "shell/interpreter.h"
+#include "shell/repl.h"
 
 namespace jddr {
 namespace {
 
-ExitStatus runWords(Words words, Settings& settings) {
-  settings = settings.changedBy(words);
-  const Arguments given = extractOptions(
-      {{"--sysroot", "DIR"}, {"--ddr", "FILE"}, {"-c", "CMD"}, {"--version"}}, words);
-  if (given.has("--version")) {
+ExitStatus runStandardInput(Interpreter& interpreter) {
+  ExitStatus status = ExitStatus::complete;
+  forEachScriptLine(std::cin, [&](const std::string& line) {
+    status = worseOf(status, interpreter.runLine(line));
+    return interpreter.goesOn(status);
+  });
+  return status;
+}
+
+ExitStatus runRequest(const Request& request, const Settings& settings, Workspace& workspace) {
+  const bool interactive = !request.command && !request.lines && isatty(STDIN_FILENO) != 0;
+  Interpreter interpreter(workspace, settings, std::cout, std::cerr, detectTerminal(interactive));
+  if (request.command != nullptr)
+    return interpreter.runCommand(*request.command, request.arguments);
+
+  const ExitStatus opened =
+      workspace.path().empty() ? ExitStatus::complete : interpreter.openDump();
+  if (opened != ExitStatus::complete && opened != ExitStatus::partial) return opened;
+  if (interactive) {
+    runRepl(interpreter, workspace);
+    return ExitStatus::complete;
+  }
+  return worseOf(opened, request.lines ? interpreter.runLines(*request.lines, request.echo)
+                                       : runStandardInput(interpreter));
+}
+
+ExitStatus runWords(const Words& words, Settings& settings) {
+  const Request request = parseCommandLine(words, settings);
+  if (request.version) {
     std::cout << "jddr " JDDR_VERSION "\n";
     return ExitStatus::complete;
   }
-  const OpenOptions options{given.text("--sysroot").value_or(""), given.text("--ddr").value_or("")};
-  if (const auto call = findCall(words)) {
-    std::vector<Parameter> parameters = call->command->parameters;
-    parameters.insert(parameters.begin(), {"CORE", "", "", Parameter::Count::required});
-    const Arguments arguments = parseArguments(parameters, call->words);
-    Workspace workspace(arguments.text("CORE").value_or(""), options);
-    return Interpreter(workspace, settings, std::cout, std::cerr)
-        .run(*call->command, arguments, settings);
-  }
-  if (words.size() != 1) throw UsageError("usage: jddr COMMAND DUMP, or jddr DUMP [-c CMD]...");
-  Workspace workspace(words[0], options);
-  Interpreter interpreter(workspace, settings, std::cout, std::cerr);
-  ExitStatus status = ExitStatus::complete;
-  for (const std::string& line : given.all("-c"))
-    status = worseOf(status, interpreter.runLine(line));
-  for (std::string line; !given.has("-c") && std::getline(std::cin, line);)
-    status = worseOf(status, interpreter.runLine(line));
-  return status;
+  Workspace workspace(request.dumpPath, request.openOptions);
+  Transcript& transcript = workspace.shell.transcript = request.transcript;
+  if (!transcript.path.empty())
+    transcript.file = workspace.openOutput(transcript.path, !transcript.overwrite);
+  const ExitStatus status = runRequest(request, settings, workspace);
+  return transcript.lost ? worseOf(status, ExitStatus::unanswerable) : status;
 }
 
 }  // namespace

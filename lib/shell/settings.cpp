@@ -1,18 +1,12 @@
 #include "shell/settings.h"
 
 #include "base/parallel.h"
+#include "commands/common_options.h"
 
 namespace jddr {
 
 Settings Settings::changedBy(Words& words) const {
-  const Arguments given = extractOptions({{"--json"},
-                                          {"--csv"},
-                                          {"--jobs", "N"},
-                                          {"--memory-limit", "SIZE"},
-                                          {"--quiet"},
-                                          {"--verbose"},
-                                          {"--redact"}},
-                                         words);
+  const Arguments given = extractOptions(answerOptions(), words);
   if (given.has("--json") && given.has("--csv")) throw UsageError("give --json or --csv, not both");
   if (given.count("--jobs") == 0U) throw UsageError("--jobs must be at least 1");
   Settings changed = *this;
@@ -24,6 +18,7 @@ Settings Settings::changedBy(Words& words) const {
   changed.quiet |= given.has("--quiet");
   changed.verbose |= given.has("--verbose");
   changed.redact |= given.has("--redact");
+  changed.help |= given.has("--help");
   return changed;
 }
 

@@ -14,6 +14,7 @@ struct Settings {
   bool quiet = false;
   bool verbose = false;
   bool redact = false;
+  bool help = false;
 
   /// These settings, changed by the options that it takes out of `words`.
   Settings changedBy(Words& words) const;
