@@ -1,9 +1,109 @@
 #include "hotspot/stacks/threads.h"
 
-namespace jddr::hotspot {
+#include <fmt/format.h>
 
-std::unique_ptr<Threads> readThreads(const Jvm& /*jvm*/, Diagnostics& /*damage*/) {
-  throw Unanswerable("this is not supported yet");
+#include "hotspot/classes/metadata.h"
+#include "hotspot/code/code_location.h"
+#include "hotspot/locks/monitors.h"
+#include "hotspot/stacks/dump_cause.h"
+#include "hotspot/stacks/frame_values.h"
+#include "hotspot/stacks/hotspot_threads.h"
+#include "hotspot/stacks/stack_walker.h"
+#include "hotspot/stacks/thread_objects.h"
+
+namespace jddr::hotspot {
+namespace execution {
+
+HotSpotThreads::HotSpotThreads(const Jvm& jvm, Diagnostics& damage)
+    : runtime_(jvm), threads_(readPlatformThreads(runtime_, damage)) {}
+
+std::vector<Thread> HotSpotThreads::virtualThreads(Work& work) const {
+  return readVirtualThreads(runtime_, threads_, work);
+}
+
+Stack HotSpotThreads::stackOf(const Thread& thread, Diagnostics& diagnostics) const {
+  if (!thread.isVirtual) return walkThread(runtime_, thread, diagnostics);
+  if (thread.carrier != 0) {
+    Diagnostics damage;
+    Stack stack = walkThread(runtime_, thread, damage);
+    // While it is being mounted or unmounted, its frames are still in the heap.
+    if (keepContinuation(stack)) return stack;
+    diagnostics.merge(damage);
+    if (!damage.complete()) return stack;
+  }
+  return walkUnmounted(runtime_, thread, diagnostics);
+}
+
+const Frame& HotSpotThreads::describe(const Method& method) const {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = descriptions_.find(method.address); known != descriptions_.end())
+    return known->second;
+  const hotspot::InstanceKlassPointer holder(runtime_.context, method.holder);
+  return descriptions_[method.address] = {.className = nameOf(holder),
+                                          .method = utf8FromModified(method.name),
+                                          .descriptor = utf8FromModified(method.descriptor),
+                                          .file = sourceFileOf(holder),
+                                          .hidden = method.isHidden(),
+                                          .classAddress = method.holder,
+                                          .methodAddress = method.address};
+}
+
+std::vector<Frame> HotSpotThreads::frames(const Thread& thread, Diagnostics& diagnostics) const {
+  const Stack stack = stackOf(thread, diagnostics);
+  const FrameValues values(runtime_, stack);
+  const std::string subject = fmt::format("a frame of thread \"{}\"", thread.name);
+  std::vector<Frame> frames(stack.activations.size());
+  for (size_t index = 0; index < frames.size(); ++index) {
+    const Activation& activation = stack.activations[index];
+    const StackFrame& physical = stack.frames[activation.frame];
+    Frame& frame = frames[index];
+    diagnostics.attempt(subject, [&] {
+      frame = describe(*activation.method);
+      if (activation.type != FrameType::native) {
+        frame.bci = std::max(activation.scope.bci, 0);
+        frame.line = activation.method->lineAt(static_cast<unsigned>(*frame.bci));
+      }
+      frame.lockedObjects = values.lockedBy(activation);
+    });
+    frame.type = activation.type;
+    frame.guessed = physical.guessed;
+    frame.hidden |= physical.entersContinuation();
+    frame.pc = physical.position.pc;
+    frame.sp = physical.position.sp;
+  }
+  // A frame lists a monitor as soon as it starts to enter it.
+  if (thread.waitKind == WaitKind::monitorEnter && !frames.empty())
+    std::erase(frames.front().lockedObjects, thread.waitObject);
+  return frames;
+}
+
+std::vector<std::vector<FrameSlot>> HotSpotThreads::slots(const Thread& thread,
+                                                          Diagnostics& diagnostics) const {
+  const Stack stack = stackOf(thread, diagnostics);
+  const FrameValues values(runtime_, stack);
+  const std::string subject = fmt::format("a frame of thread \"{}\"", thread.name);
+  std::vector<std::vector<FrameSlot>> slots(stack.activations.size());
+  for (size_t index = 0; index < slots.size(); ++index)
+    diagnostics.attempt(subject, [&] { slots[index] = values.slotsOf(index); });
+  return slots;
+}
+
+std::vector<Monitor> HotSpotThreads::monitors(Diagnostics& diagnostics) const {
+  return findMonitors(runtime_, *this, diagnostics);
+}
+
+DumpCause HotSpotThreads::dumpCause(Diagnostics& diagnostics) const {
+  return findDumpCause(runtime_, threads_, diagnostics);
+}
+
+std::optional<CodeLocation> HotSpotThreads::locateCode(Address address) const {
+  return execution::locateCode(runtime_.jvm, runtime_.code, address);
+}
+
+}  // namespace execution
+
+std::unique_ptr<Threads> readThreads(const Jvm& jvm, Diagnostics& damage) {
+  return std::make_unique<execution::HotSpotThreads>(jvm, damage);
 }
 
 }  // namespace jddr::hotspot

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "types/context.h"
+
+namespace jddr::hotspot::execution {
+
+/// One allocation in the code cache.
+struct CodeBlob {
+  enum class Kind { stub, compiledMethod, nativeWrapper, upcallStub };
+
+  Kind kind = Kind::stub;
+  std::string_view name;
+  AddressRange range;  ///< From its header.
+  AddressRange code;
+  uint64_t frameBytes = 0;    ///< With the return address; 0 if it builds no frame of a fixed size.
+  Address frameComplete = 0;  ///< Where its prologue ends; 0 if unknown.
+  Address oopMaps = 0;
+
+  Address address() const { return range.start; }
+  bool isMethod() const { return kind == Kind::compiledMethod || kind == Kind::nativeWrapper; }
+};
+
+/// Where the VM keeps the code that it generates.
+class CodeCache {
+ public:
+  explicit CodeCache(const Context& context);
+
+  bool contains(Address address) const { return heapAt(address) != nullptr; }
+  std::optional<CodeBlob> blobAt(Address address) const;
+
+  AddressRange interpreter() const { return interpreter_; }
+  /// Where a Java method returns to if C++ called it.
+  Address callStubReturn() const { return callStubReturn_; }
+
+ private:
+  struct Heap {
+    AddressRange range;
+    Address segmentMap = 0;
+    unsigned segmentShift = 0;
+  };
+
+  const Heap* heapAt(Address address) const;
+
+  const Context& context_;
+  std::vector<Heap> heaps_;
+  AddressRange interpreter_;
+  Address callStubReturn_ = 0;
+};
+
+}  // namespace jddr::hotspot::execution

@@ -1,0 +1,119 @@
+#include "hotspot/code/method.h"
+
+#include <bit>
+
+#include "hotspot/classes/metadata.h"
+#include "hotspot/code/line_numbers.h"
+#include "structures/hotspot/methods.h"
+
+namespace jddr::hotspot::execution {
+
+Method::Method(const Context& context, Address methodAddress)
+    : address(methodAddress), context_(&context) {
+  const MethodPointer method(context, address);
+  const ConstMethodPointer constMethod = method._constMethod();
+  const ConstantPoolPointer pool = constMethod._constants();
+  constMethod_ = constMethod.address();
+  pool_ = pool.address();
+  holder = pool._pool_holder().address();
+  cache = pool._cache().address();
+  name = constants().utf8(constMethod._name_index().value());
+  descriptor = constants().utf8(constMethod._signature_index().value());
+  if (!descriptor.starts_with('(')) throw CorruptData(address, "this is not a method");
+  code.start = constMethod.add(1).address();
+  code.end = code.start + constMethod._code_size().value();
+  maxLocals = constMethod._max_locals().value();
+  flags_ = constMethod._flags().value();
+
+  // AccessFlags wraps one integer, which JDK 25 halved.
+  const auto flagBytes = static_cast<unsigned>(AccessFlagsPointer::elementSize(context));
+  accessFlags_ = static_cast<uint32_t>(
+      context.memory().readUnsigned(method._access_flags().address(), flagBytes));
+}
+
+bool Method::isHidden() const {
+  // The bit is not exported. It is the second after the last that is (constMethodFlags.hpp).
+  const auto lastExported = ConstMethodFlag::lastExported(*context_);
+  return lastExported && (flags_ & *lastExported << 2) != 0;
+}
+
+std::optional<int> Method::lineAt(unsigned bci) const {
+  if ((flags_ & ConstMethodFlag::lineNumbers(*context_)) == 0) return std::nullopt;
+  const uint64_t words =
+      ConstMethodPointer(*context_, constMethod_)._constMethod_size().as<uint32_t>();
+  const Address end = constMethod_ + words * context_->wordSize();
+  return findLine(CompressedStream(*context_, code.end, end - code.end), bci);
+}
+
+// The tables are stacked down from the ConstMethod's end, each with its length above it.
+Method::Tables Method::tables() const {
+  const Context& context = *context_;
+  const uint64_t annotations =
+      ConstMethodFlag::methodAnnotations(context) | ConstMethodFlag::parameterAnnotations(context) |
+      ConstMethodFlag::typeAnnotations(context) | ConstMethodFlag::defaultAnnotations(context);
+  const int64_t words = ConstMethodPointer(context, constMethod_)._constMethod_size().value() -
+                        std::popcount(flags_ & annotations);
+  Address top = constMethod_ + static_cast<uint64_t>(words) * context.wordSize();
+  if ((flags_ & ConstMethodFlag::genericSignature(context)) != 0) top -= 2;
+
+  const auto take = [&](uint64_t flag, uint64_t elementBytes) {
+    if ((flags_ & flag) == 0) return Table{};
+    const unsigned count = context.memory().read<uint16_t>(top - 2);
+    top -= 2 + count * elementBytes;
+    if (top < code.end) throw CorruptData(address, "the method's tables overlap its bytecodes");
+    return Table{top, count};
+  };
+  take(ConstMethodFlag::methodParameters(context),
+       MethodParametersElementPointer::elementSize(context));
+  take(ConstMethodFlag::checkedExceptions(context),
+       CheckedExceptionElementPointer::elementSize(context));
+  const Table handlers = take(ConstMethodFlag::exceptionTable(context),
+                              ExceptionTableElementPointer::elementSize(context));
+  return {handlers, take(ConstMethodFlag::localVariables(context),
+                         LocalVariableTableElementPointer::elementSize(context))};
+}
+
+LocalVariable Method::local(unsigned slot, unsigned bci) const {
+  if ((flags_ & ConstMethodFlag::localVariables(*context_)) == 0) return {};
+  const Table table = tables().locals;
+  for (unsigned i = 0; i < table.count; ++i) {
+    const auto local = LocalVariableTableElementPointer(*context_, table.start).at(i);
+    if (local.slot().value() == slot && bci - local.start_bci().value() < local.length().value())
+      return {constants().utf8(local.name_cp_index().value()),
+              constants().utf8(local.descriptor_cp_index().value())};
+  }
+  return {};
+}
+
+std::vector<ExceptionHandler> Method::handlers() const {
+  const Table table = tables().handlers;
+  std::vector<ExceptionHandler> handlers;
+  for (unsigned i = 0; i < table.count; ++i) {
+    const auto entry = ExceptionTableElementPointer(*context_, table.start).at(i);
+    handlers.push_back(
+        {entry.start_pc().value(), entry.end_pc().value(), entry.handler_pc().value()});
+  }
+  return handlers;
+}
+
+std::vector<uint8_t> Method::bytecodes() const {
+  constexpr unsigned kMaxBreakpoints = 100'000;
+  const Bytes stored = context_->memory().bytes(code.start, code.size());
+  std::vector<uint8_t> bytes(stored.begin(), stored.end());
+  const ConstMethodPointer constMethod(*context_, constMethod_);
+  auto point = InstanceKlassPointer(*context_, holder)._breakpoints();
+  for (unsigned i = 0; point && !point->isNull() && i < kMaxBreakpoints; ++i) {
+    const auto bci = static_cast<size_t>(point->_bci().value());
+    if (point->_name_index() == constMethod._name_index() &&
+        point->_signature_index() == constMethod._signature_index() && bci < bytes.size())
+      bytes[bci] = static_cast<uint8_t>(point->_orig_bytecode().value());
+    point = point->_next();
+  }
+  return bytes;
+}
+
+std::vector<Address> methodsOf(const Context& context, Address klass) {
+  return elementsOf(hotspot::InstanceKlassPointer(context, klass)._methods());
+}
+
+}  // namespace jddr::hotspot::execution

@@ -1,0 +1,156 @@
+#include "hotspot/roots/vm_roots.h"
+
+#include <unordered_set>
+
+#include "hotspot/roots/handle_tables.h"
+#include "hotspot/stacks/vm_data.h"
+#include "structures/hotspot/java_threads.h"
+#include "structures/hotspot/methods.h"
+
+namespace jddr::hotspot::execution {
+namespace {
+
+Address bootLoaderOf(const Runtime& runtime) {
+  const Class* object = runtime.classes.find("java.lang.Object");
+  if (object == nullptr) throw CorruptData(0, "the class java.lang.Object is missing");
+  return object->loader;
+}
+
+/// The array of the strings and call sites that the class's constant pool has resolved, or 0.
+Address resolvedReferencesOf(const Runtime& runtime, const Class& klass) {
+  if (klass.isArray()) return 0;
+  const Address pool = InstanceKlassPointer(runtime.context, klass.address)._constants().address();
+  const Address handle = pool == 0 ? 0 : ConstantPool(runtime.context, pool).resolvedReferences();
+  return handle == 0 ? 0 : runtime.objectIn(handle);
+}
+
+/// The objects that the graph reaches through a class, which need no edge from its loader.
+std::unordered_set<Address> objectsOfClasses(const Runtime& runtime) {
+  std::unordered_set<Address> objects;
+  Diagnostics reportedWithTheEdges;
+  for (const Class& klass : runtime.classes.all()) {
+    objects.insert(klass.mirror);
+    reportedWithTheEdges.attempt("", [&] { objects.insert(resolvedReferencesOf(runtime, klass)); });
+  }
+  return objects;
+}
+
+void addClassRoots(const Runtime& runtime, RootList& roots) {
+  const Address boot = bootLoaderOf(runtime);
+  for (const Class& klass : runtime.classes.all())
+    if (klass.loader == boot) roots.add({RootKind::systemClass, klass.mirror});
+  std::unordered_set<Address> seen;
+  for (const Loader& loader : runtime.classes.loaders()) {
+    const auto object = runtime.probe(loader.object);
+    if (!object || !seen.insert(loader.object).second) continue;
+    const std::string_view name = object->klass->name;
+    if (name.starts_with("jdk.internal.loader.ClassLoaders$") ||
+        name.starts_with("sun.misc.Launcher$"))
+      roots.add({RootKind::classLoader, loader.object});
+  }
+  seen = objectsOfClasses(runtime);
+  for (const Address slot : loaderHandleSlots(runtime, boot))
+    if (!seen.contains(runtime.objectIn(slot))) roots.addSlot(RootKind::vm, slot);
+}
+
+void addJniGlobals(const Runtime& runtime, RootList& roots) {
+  const Address table = JNIHandlesPointer::_global_handles(runtime.context).address();
+  if (OopStoragePointer::exists(runtime.context)) {
+    for (const Address slot : storageSlots(runtime, table))
+      roots.addSlot(RootKind::jniGlobal, slot);
+    return;
+  }
+  const auto deleted = JNIHandlesPointer::_deleted_handle(runtime.context);
+  for (const Address slot : handleBlockSlots(runtime, table))
+    if (deleted != runtime.word(slot)) roots.addSlotIfObject(RootKind::jniGlobal, slot);
+}
+
+/// Whether the VM keeps objects of this kind in its variables. A heap boundary is no root, though
+/// an object may start there.
+bool isKeptInVariables(const Object& object) {
+  const Class& klass = *object.klass;
+  if (klass.isArray()) {
+    return object.length == 0 || klass.name == "java.lang.Class[]" ||
+           klass.name == "java.lang.OutOfMemoryError[]";
+  }
+  return klass.name == "java.lang.Class" || klass.name == "java.lang.String" ||
+         klass.extends("java.lang.Throwable") || klass.extends("java.lang.ThreadGroup") ||
+         klass.extends("java.lang.ref.Reference") || klass.name.starts_with("sun.management.");
+}
+
+void addVmTables(const Runtime& runtime, const std::vector<Thread>& threads, RootList& roots) {
+  // Until JDK 16 the VM held objects in plain variables, which are mostly not exported.
+  if (!OopHandlePointer::_objOffset(runtime.context)) {
+    for (const AddressRange range : vmVariables(runtime.context)) {
+      forEachWord(runtime.memory, range, [&](Address slot, uint64_t word) {
+        if (const auto object = runtime.probe(word); object && isKeptInVariables(*object))
+          roots.add({.object = object->address, .slot = slot, .conservative = true});
+      });
+    }
+    return;
+  }
+  std::unordered_set<Address> threadObjects;
+  for (const Thread& thread : threads) threadObjects.insert(thread.object);
+  for (const Address storage : strongVmStorages(runtime)) {
+    for (const Address slot : storageSlots(runtime, storage))
+      if (!threadObjects.contains(runtime.objectIn(slot))) roots.addSlot(RootKind::vm, slot);
+  }
+}
+
+void addFinalizerQueue(const Runtime& runtime, RootList& roots) {
+  const auto queue = runtime.reader.staticField("java.lang.ref.Finalizer", "queue");
+  if (!queue || queue->address() == 0) return;
+  std::unordered_set<Address> seen;  // The last one links to itself.
+  for (auto reference = runtime.reader.follow(runtime.reader.at(queue->address()), "head");
+       reference && seen.insert(reference->address).second;) {
+    // Finalizer has a `next` of its own, for another list.
+    const Class* base = runtime.classes.find("java.lang.ref.Reference");
+    const Field* next = base == nullptr ? nullptr : runtime.classes.instanceField(*base, "next");
+    if (const auto referent = runtime.reader.field(*reference, "referent"))
+      roots.add({RootKind::finalizer, referent->address()});
+    if (next == nullptr) return;
+    reference = runtime.probe(runtime.reader.read(reference->address, *next).address());
+  }
+}
+
+}  // namespace
+
+void addVmRoots(const Runtime& runtime, const std::vector<Thread>& threads, RootList& roots,
+                Diagnostics& diagnostics) {
+  diagnostics.attempt("the JNI global references", [&] { addJniGlobals(runtime, roots); });
+  diagnostics.attempt("the boot class loader", [&] { addClassRoots(runtime, roots); });
+  diagnostics.attempt("the finalizer queue", [&] { addFinalizerQueue(runtime, roots); });
+  diagnostics.attempt("the VM's own references", [&] { addVmTables(runtime, threads, roots); });
+}
+
+void addMetadataEdges(const Runtime& runtime, std::vector<HiddenEdge>& edges,
+                      Diagnostics& diagnostics) {
+  std::unordered_map<Address, Address> mirrorByLoader;
+  for (const Class& klass : runtime.classes.all()) {
+    if (klass.mirror == 0) continue;
+    if (!klass.isArray()) mirrorByLoader[klass.loader] = klass.mirror;
+    diagnostics.attempt("the constant pool of " + klass.name, [&] {
+      if (const Address references = resolvedReferencesOf(runtime, klass))
+        edges.push_back({klass.mirror, references, "<constant pool>"});
+    });
+  }
+  const std::unordered_set<Address> reached = objectsOfClasses(runtime);
+  for (const Loader& loader : runtime.classes.loaders()) {
+    if (loader.unloading) continue;
+    diagnostics.attempt("a class loader", [&] {
+      // A hidden class has loader data of its own, which lives as long as its mirror.
+      const ClassLoaderDataPointer data(runtime.context, loader.address);
+      const Address owner = data._has_class_mirror_holder().value_or(false)
+                                ? mirrorByLoader[loader.address]
+                                : loader.object;
+      if (owner == 0) return;
+      for (const Address slot : loaderHandleSlots(runtime, loader.address)) {
+        const Address object = runtime.objectIn(slot);
+        if (object != 0 && object != owner && !reached.contains(object))
+          edges.push_back({owner, object, "<loader data>"});
+      }
+    });
+  }
+}
+
+}  // namespace jddr::hotspot::execution

@@ -1,0 +1,122 @@
+#include "hotspot/stacks/running_frame.h"
+
+#include <algorithm>
+
+#include "native/signal_frame.h"
+
+namespace jddr::hotspot::execution {
+namespace {
+
+constexpr int kCallersToCheck = 8;
+constexpr int kWordsToScan = 8192;
+
+class RunningFrameSearch {
+ public:
+  RunningFrameSearch(const FrameReader& reader, const Registers& registers)
+      : reader_(reader), runtime_(reader.runtime()), registers_(registers) {}
+
+  std::optional<StackFrame> run() {
+    const FramePosition here{registers_.pc, registers_.sp, registers_.fp, registers_.sp};
+    const auto blob = runtime_.code.blobAt(here.pc);
+    const bool inPrologue = blob && blob->isMethod() && here.pc < blob->frameComplete;
+    if (!inPrologue && accept(here)) {
+      correctBytecodeIndex();
+      return found_;
+    }
+    // The code has built no frame, or has left it already, or is a leaf routine.
+    const bool found = runtime_.layout.hasBackChain ? followBackChain() : scanForReturnAddress();
+    if (!found) return std::nullopt;
+    found_->guessed = true;
+    return found_;
+  }
+
+ private:
+  bool accept(const FramePosition& position) {
+    if (!runtime_.code.contains(position.pc & runtime_.layout.pcMask)) return false;
+    try {
+      const StackFrame first = reader_.frameAt(position);
+      auto caller = reader_.callerOf(first);
+      for (int i = 0; caller && i < kCallersToCheck && !reader_.isReturnBarrier(caller->pc); ++i) {
+        const StackFrame frame = reader_.frameAt(*caller);
+        if (frame.guessed) return false;
+        caller = reader_.callerOf(frame);
+      }
+      found_ = first;
+      found_->running = true;
+      return true;
+    } catch (const CorruptData&) {
+      return false;
+    }
+  }
+
+  // The interpreter saves its bytecode pointer only when it calls something.
+  void correctBytecodeIndex() {
+    if (found_->kind != StackFrame::Kind::interpreted || found_->method->isNative()) return;
+    const Address pointer = registers_.named(runtime_.layout.bytecodePointerRegister).value_or(0);
+    const AddressRange code = found_->method->code;
+    if (code.contains(pointer)) {
+      found_->interpreter.bci = static_cast<unsigned>(pointer - code.start);
+    } else {
+      found_->guessed = true;
+    }
+  }
+
+  bool scanForReturnAddress() {
+    if (accept({registers_.link, registers_.sp, registers_.fp, registers_.sp})) return true;
+    // Stubs and libjvm keep a frame pointer, which skips the stale addresses in their frames.
+    if (registers_.link == 0 && tryReturnTo(runtime_.slot(registers_.sp, 1))) return true;
+    const auto blob = runtime_.code.blobAt(registers_.pc);
+    if (!(blob && blob->isMethod()) && tryReturnTo(runtime_.slot(registers_.fp, 2))) return true;
+    for (int index = 1; index <= kWordsToScan; ++index)
+      if (tryReturnTo(runtime_.slot(registers_.sp, index))) return true;
+    return false;
+  }
+
+  bool tryReturnTo(Address sp) {
+    if (sp <= registers_.sp || !reader_.stack().contains(sp)) return false;
+    const auto pc = runtime_.memory.tryReadWord(runtime_.slot(sp, -1));
+    const auto savedFp = runtime_.memory.tryReadWord(runtime_.slot(sp, -2));
+    return pc && savedFp &&
+           (accept({*pc, sp, *savedFp, sp}) || accept({*pc, sp, registers_.fp, sp}));
+  }
+
+  bool followBackChain() {
+    if (accept({registers_.link, registers_.sp, 0, registers_.sp})) return true;
+    const FrameLayout& layout = runtime_.layout;
+    for (int index = 0; index <= kWordsToScan; ++index) {
+      // C code need not keep the chain, so any word may start a Java frame.
+      const Address sp = runtime_.slot(registers_.sp, index);
+      for (const int slot : {layout.returnAddressSlot, layout.nativeReturnAddressSlot}) {
+        const auto pc = runtime_.memory.tryReadWord(runtime_.slot(sp, slot));
+        if (pc && accept({*pc, sp, 0, sp})) return true;
+      }
+    }
+    return false;
+  }
+
+  const FrameReader& reader_;
+  const Runtime& runtime_;
+  const Registers& registers_;
+  std::optional<StackFrame> found_;
+};
+
+}  // namespace
+
+std::optional<Registers> interruptedRegisters(const Runtime& runtime, uint64_t nativeThreadId) {
+  const Dump& dump = runtime.memory.dump();
+  const auto thread = std::ranges::find(dump.threads, nativeThreadId, &NativeThread::id);
+  if (thread == dump.threads.end() || !thread->registers) return std::nullopt;
+  if (runtime.code.contains(thread->registers->pc)) return thread->registers;
+  if (const std::vector<Fault> signals = findSignalFrames(runtime.memory, *thread);
+      !signals.empty())
+    return signals.back().registers;
+  if (dump.fault && dump.fault->threadId == nativeThreadId && dump.fault->registers)
+    return dump.fault->registers;
+  return thread->registers;
+}
+
+std::optional<StackFrame> findRunningFrame(const FrameReader& reader, const Registers& registers) {
+  return RunningFrameSearch(reader, registers).run();
+}
+
+}  // namespace jddr::hotspot::execution

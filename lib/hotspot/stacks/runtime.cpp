@@ -1,0 +1,60 @@
+#include "hotspot/stacks/runtime.h"
+
+#include "structures/hotspot/vm.h"
+
+namespace jddr::hotspot::execution {
+
+Runtime::Runtime(const Jvm& dumpedJvm)
+    : jvm(dumpedJvm),
+      context(jvm.context()),
+      memory(jvm.memory()),
+      wordBytes(context.wordSize()),
+      layout(frameLayoutOf(context.target())),
+      code(context),
+      classes(jvm.classes()),
+      objects(jvm.objects()),
+      reader(jvm) {
+  const MemRegionPointer reserved = CollectedHeapPointer::instance(context)._reserved();
+  const Address start = reserved._start().address();
+  reservedHeap_ = {start, start + reserved._word_size().value() * wordBytes};
+}
+
+const Method& Runtime::method(Address address) const {
+  const std::scoped_lock lock(mutex_);
+  return methods_.try_emplace(address, context, address).first->second;
+}
+
+const ReferenceMap& Runtime::references(const Method& method, unsigned bci) const {
+  const std::scoped_lock lock(mutex_);
+  const std::pair key(method.address, bci);
+  auto found = referenceMaps_.find(key);
+  if (found == referenceMaps_.end())
+    found = referenceMaps_.emplace(key, analyzeReferences(method, bci, context.target().byteOrder))
+                .first;
+  return found->second;
+}
+
+Address Runtime::objectIn(Address slot) const {
+  const uint64_t value = memory.readWord(slot);
+  // Compiled code expands a null narrow reference to the heap's base.
+  return value == 0 || value == objects.layout().references.base ? 0 : objects.decodeHandle(value);
+}
+
+Address Runtime::narrowObjectIn(Address slot) const {
+  uint64_t value = memory.read<uint32_t>(slot);
+  objects.decodeSlots({&value, 1});
+  return value;
+}
+
+std::optional<Object> Runtime::probe(Address address) const {
+  if (address == 0 || address % objects.layout().alignment != 0) return std::nullopt;
+  if (!reservedHeap_.empty() && !reservedHeap_.contains(address)) return std::nullopt;
+  if (!memory.has(address)) return std::nullopt;
+  try {
+    return objects.objectAt(address);
+  } catch (const CorruptData&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace jddr::hotspot::execution

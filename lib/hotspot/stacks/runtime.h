@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <unordered_map>
+
+#include "hotspot/code/code_cache.h"
+#include "hotspot/code/reference_map.h"
+#include "hotspot/stacks/frame_layout.h"
+#include "jvm/object_reader.h"
+
+namespace jddr::hotspot::execution {
+
+/// What all stacks of one VM share, and what has been read for them so far. Thread-safe.
+class Runtime {
+ public:
+  explicit Runtime(const Jvm& dumpedJvm);
+
+  /// Throws CorruptData if there is no method at `address`.
+  const Method& method(Address address) const;
+  const ReferenceMap& references(const Method& method, unsigned bci) const;
+
+  Address word(Address base, int64_t index = 0) const { return memory.readWord(slot(base, index)); }
+  Address slot(Address base, int64_t index) const {
+    return base + static_cast<uint64_t>(index) * wordBytes;
+  }
+  /// The object that a full-width slot outside the heap refers to.
+  Address objectIn(Address slot) const;
+  Address narrowObjectIn(Address slot) const;
+  /// The object that starts at `address`, for a value that may be anything.
+  std::optional<Object> probe(Address address) const;
+
+  const Jvm& jvm;
+  const Context& context;
+  const AddressSpace& memory;
+  const unsigned wordBytes;
+  const FrameLayout& layout;
+  const CodeCache code;
+  const Classes& classes;
+  const ObjectModel& objects;
+  const ObjectReader reader;
+
+ private:
+  AddressRange reservedHeap_;
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<Address, Method> methods_;
+  mutable std::map<std::pair<Address, unsigned>, ReferenceMap> referenceMaps_;
+};
+
+}  // namespace jddr::hotspot::execution

@@ -1,0 +1,190 @@
+#include "hotspot/stacks/stack_walker.h"
+
+#include <fmt/format.h>
+
+#include <unordered_set>
+
+#include "base/text.h"
+#include "hotspot/stacks/running_frame.h"
+#include "structures/hotspot/java_threads.h"
+#include "structures/hotspot/methods.h"
+
+namespace jddr::hotspot::execution {
+namespace {
+
+constexpr std::string_view kContinuationClass = "jdk.internal.vm.Continuation";
+
+class StackWalker {
+ public:
+  explicit StackWalker(const Runtime& runtime) : runtime_(runtime) {}
+
+  template <class Walk>
+  Stack collect(const std::string& subject, Diagnostics& diagnostics, const Walk& walk) {
+    try {
+      walk();
+    } catch (const CorruptData& damage) {
+      diagnostics.add(damage.address(),
+                      fmt::format("the stack of {} stops after {}: {}", subject,
+                                  countOf(stack_.activations.size(), "frame"), damage.what()));
+    }
+    return std::move(stack_);
+  }
+
+  void addThread(const Thread& thread) {
+    const FrameReader reader(runtime_, thread.javaStack, thread.address);
+    const JavaThreadPointer javaThread(runtime_.context, thread.address);
+    auto position = reader.anchoredAt(javaThread._anchor().address());
+    if (!position && javaThread._thread_state() == JavaThreadState::inJava(runtime_.context))
+      position = addRunningFrame(reader, thread);
+    while (position) {
+      if (reader.isReturnBarrier(position->pc)) position = addFrozenCallers(reader, position->sp);
+      add(reader.frameAt(*position));
+      position = reader.callerOf(stack_.frames.back());
+    }
+  }
+
+  void addContinuation(const Object& continuation) {
+    std::unordered_set<Address> seen;
+    for (auto chunk = runtime_.reader.follow(continuation, "tail"); chunk;
+         chunk = runtime_.reader.follow(*chunk, "parent")) {
+      if (!seen.insert(chunk->address).second)
+        throw CorruptData(chunk->address, "its stack chunks form a cycle");
+      addChunk(*chunk);
+    }
+  }
+
+  void addChunk(const Object& chunk) {
+    constexpr int64_t kHasBitmap = 1 << 4;  // oops/stackChunkOop.hpp
+    const auto number = [&](std::string_view name) {
+      return runtime_.reader.field(chunk, name).value_or(JavaValue()).integer();
+    };
+    const Address start = chunk.address + chunk.klass->instanceBytes;
+    // JDK 23 replaced the size of the last frame's arguments by the place where they start.
+    const int64_t bottom = runtime_.reader.field(chunk, "bottom")
+                               ? number("bottom")
+                               : number("size") - number("argsize");
+    if (number("sp") >= bottom) return;
+    if (runtime_.layout.hasBackChain)
+      throw CorruptData(chunk.address, "frozen frames can be read on x86-64 and aarch64 only");
+    const bool narrowed =
+        (number("flags") & kHasBitmap) != 0 && runtime_.objects.layout().references.bytes == 4;
+
+    const Address end = runtime_.slot(start, bottom);
+    const FrameReader reader(runtime_, {start, chunk.address + chunk.bytes}, 0);
+    for (FramePosition position = reader.returningTo(runtime_.slot(start, number("sp")));;) {
+      StackFrame frame = reader.frameAt(position);
+      frame.narrowed = narrowed;
+      add(frame);
+      const bool isLast =
+          frame.kind == StackFrame::Kind::interpreted
+              ? runtime_.slot(frame.interpreter.locals, 1) >= end
+              : runtime_.slot(position.unextendedSp + frame.blob.frameBytes, 2) >= end;
+      if (isLast) return;
+      position = reader.callerOf(frame).value_or(FramePosition());
+    }
+  }
+
+ private:
+  void add(const StackFrame& frame) {
+    if (stack_.frames.size() == kMaxFrames || stack_.activations.size() >= kMaxFrames)
+      throw CorruptData(frame.position.sp, "no real stack is deeper");
+    const size_t index = stack_.frames.size();
+    stack_.frames.push_back(frame);
+    if (frame.method == nullptr) return;
+    if (frame.kind != StackFrame::Kind::compiled) {
+      const FrameType type = frame.method->isNative() ? FrameType::native : FrameType::interpreted;
+      stack_.activations.push_back(
+          {index, frame.method, type, {.bci = static_cast<int>(frame.interpreter.bci)}});
+      return;
+    }
+    // A record marks the end of its instructions, so a running pc belongs to the one after it.
+    const bool atRunningPc = frame.running && stack_.registers->pc == frame.position.pc;
+    const Address pc = frame.position.pc + (atRunningPc && frame.guessed ? 1 : 0);
+    for (const Scope& scope : CompiledMethod(runtime_.context, frame.blob).scopesAt(pc))
+      stack_.activations.push_back(
+          {index, &runtime_.method(scope.method), FrameType::inlined, scope});
+    stack_.activations.back().type = FrameType::compiled;
+  }
+
+  std::optional<FramePosition> addRunningFrame(const FrameReader& reader, const Thread& thread) {
+    stack_.registers = interruptedRegisters(runtime_, thread.nativeId);
+    if (!stack_.registers)
+      throw CorruptData(thread.address, "it was running, and the dump lacks its registers");
+    const auto frame = findRunningFrame(reader, *stack_.registers);
+    if (!frame)
+      throw CorruptData(stack_.registers->sp, "it was running, and its registers lead to no frame");
+    add(*frame);
+    return reader.callerOf(*frame);
+  }
+
+  // A mounted continuation is thawed a few frames at a time. The frame that entered it lies just
+  // above them, past their stack arguments, and starts with a ContinuationEntry: the entry before
+  // it, then the Continuation.
+  FramePosition addFrozenCallers(const FrameReader& reader, Address sp) {
+    constexpr int kMaxArgumentWords = 1 << 17;
+    for (int index = 0; index < kMaxArgumentWords; ++index) {
+      const Address entry = runtime_.slot(sp, index);
+      if (!reader.stack().contains(entry)) break;
+      const Address outer = runtime_.word(entry);
+      if (outer != 0 && (outer <= entry || !reader.stack().contains(outer))) continue;
+      const auto continuation = runtime_.probe(runtime_.objectIn(runtime_.slot(entry, 1)));
+      if (!continuation || !continuation->klass->extends(kContinuationClass)) continue;
+      const FramePosition position{enterCode(), entry, 0, entry};
+      const auto caller = reader.callerOf(reader.frameAt(position));
+      if (!runtime_.code.contains(caller->pc & runtime_.layout.pcMask)) continue;
+      addContinuation(*continuation);
+      return position;
+    }
+    throw CorruptData(sp, "the frame that entered a continuation is missing");
+  }
+
+  Address enterCode() const {
+    const Context& context = runtime_.context;
+    for (const Class* klass : runtime_.classes.named(kContinuationClass)) {
+      for (const Address method : methodsOf(context, klass->address)) {
+        if (runtime_.method(method).name != "enterSpecial") continue;
+        if (const auto blob =
+                runtime_.code.blobAt(MethodPointer(context, method)._code().address()))
+          return blob->code.start;
+      }
+    }
+    throw CorruptData(0, "the code that enters continuations is missing");
+  }
+
+  const Runtime& runtime_;
+  Stack stack_;
+};
+
+std::string subjectOf(const Thread& thread) { return fmt::format("thread \"{}\"", thread.name); }
+
+}  // namespace
+
+Stack walkThread(const Runtime& runtime, const Thread& thread, Diagnostics& diagnostics) {
+  StackWalker walker(runtime);
+  return walker.collect(subjectOf(thread), diagnostics, [&] { walker.addThread(thread); });
+}
+
+Stack walkUnmounted(const Runtime& runtime, const Thread& thread, Diagnostics& diagnostics) {
+  StackWalker walker(runtime);
+  return walker.collect(subjectOf(thread), diagnostics, [&] {
+    if (const auto continuation = runtime.reader.follow(runtime.reader.at(thread.object), "cont"))
+      walker.addContinuation(*continuation);
+  });
+}
+
+Stack walkChunk(const Runtime& runtime, const Object& chunk, Diagnostics& diagnostics) {
+  StackWalker walker(runtime);
+  return walker.collect("a continuation", diagnostics, [&] { walker.addChunk(chunk); });
+}
+
+bool keepContinuation(Stack& stack) {
+  for (size_t index = stack.frames.size(); index-- > 0;) {
+    if (!stack.frames[index].entersContinuation()) continue;
+    stack.frames.resize(index);
+    std::erase_if(stack.activations, [&](const Activation& each) { return each.frame >= index; });
+    return true;
+  }
+  return false;
+}
+
+}  // namespace jddr::hotspot::execution
