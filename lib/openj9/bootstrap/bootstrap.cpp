@@ -21,7 +21,7 @@ struct BlobState {
 
 bool compressesReferences(J9JavaVMPointer vm) {
   const Context& context = vm.context();
-  // Since 0.26 one build has served both sizes.
+  // A mixed-reference build serves both sizes.
   if (algorithmVersion(context, "MIXED_REFERENCE_MODE") == 0)
     return hasBuildFlag(context, "J9VM_GC_COMPRESSED_POINTERS");
   return vm.extendedRuntimeFlags2().value_or(0).anyBitsIn(

@@ -11,6 +11,9 @@
 namespace jddr::openj9 {
 namespace {
 
+// J9_GC_CLASS_LOADER_DEAD, which the blob does not list.
+constexpr uint64_t kLoaderIsDead = 2;
+
 ReferenceStrength strengthOf(J9ClassPointer ramClass) {
   const Context& context = ramClass.context();
   const uint64_t kind =
@@ -91,14 +94,13 @@ class J9Classes : public Classes {
 
   std::vector<Loader> readLoaders(const gc::Forwarding& forwarding, Diagnostics& damage) const {
     std::vector<Loader> loaders;
-    const uint64_t dead = VmConstants::J9_GC_CLASS_LOADER_DEAD(vm_.context());
     damage.attempt("the list of class loaders ends early", [&] {
       forEachInPool(vm_.classLoaderBlocks(), [&](VoidPointer element) {
         const auto loader = J9ClassLoaderPointer::cast(element);
         loaders.push_back({.address = loader.address(),
                            .object = forwarding.follow(loader.classLoaderObject().address()),
                            .isBoot = loader == vm_.systemClassLoader(),
-                           .unloading = loader.gcFlags().anyBitsIn(dead)});
+                           .unloading = loader.gcFlags().anyBitsIn(kLoaderIsDead)});
       });
     });
     return loaders;

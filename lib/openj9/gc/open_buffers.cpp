@@ -20,13 +20,23 @@ bool runsJava(J9VMThreadPointer thread) {
 
 void addLocalHeap(std::vector<OpenBuffer>& buffers, J9VMThreadPointer thread,
                   J9ModronThreadLocalHeapPointer heap, U8Pointer next, U8Pointer top) {
-  // To make compiled code call the allocator, the VM lowers the top. Before 0.23 it raised `next`.
+  // To make compiled code call the allocator, the VM lowers the top. Early releases raised `next`.
   if (const auto real = heap.realHeapTop(); real && !real->isNull()) top = *real;
   if (const auto real = heap.realHeapAlloc(); real && !real->isNull()) next = *real;
   if (next.isNull() || next > top) return;
   buffers.push_back({{next.address(), top.address()},
                      thread.address(),
                      runsJava(thread) ? std::optional(heap.heapBase().address()) : std::nullopt});
+}
+
+J9VMGCSegregatedAllocationCacheEntryPointer cellCachesOf(J9VMThreadPointer thread) {
+  // Early releases have the array inside the thread.
+  const Binding& field =
+      thread.context().require(J9VMThreadPointer::segregatedAllocationCacheNames());
+  return field.type.kind == FieldType::Kind::array
+             ? J9VMGCSegregatedAllocationCacheEntryPointer::cast(
+                   thread.segregatedAllocationCacheEA())
+             : thread.segregatedAllocationCache();
 }
 
 }  // namespace
@@ -39,7 +49,7 @@ std::vector<OpenBuffer> readAllocationBuffers(const Jvm& jvm, Diagnostics& damag
       const auto last =
           Scalar(GcConstants::J9VMGC_SIZECLASSES_NUM_SMALL(jvm.context())).as<uint8_t>();
       for (unsigned sizeClass = 0; sizeClass <= last; ++sizeClass) {
-        const auto cache = thread.segregatedAllocationCache().at(sizeClass);
+        const auto cache = cellCachesOf(thread).at(sizeClass);
         addBuffer(buffers, thread, cache.current(), cache.top());
       }
       return;
