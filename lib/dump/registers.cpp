@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <array>
+
 namespace jddr {
 namespace {
 
@@ -98,6 +100,21 @@ std::optional<Registers> readElfRegisters(const Target& target, Bytes gregset) {
 
 std::optional<Registers> readMinidumpRegisters(const Target& target, Bytes context) {
   return readRegisterRun(target, context, minidumpRegisterRun(target.architecture));
+}
+
+std::optional<Registers> readNamedRegisters(
+    const Target& target,
+    const std::function<std::optional<uint64_t>(std::string_view name)>& valueOf) {
+  const std::optional<RegisterRun> run = elfRegisterRun(target.architecture);
+  if (!run) return std::nullopt;
+  Registers registers;
+  for (const llvm::StringRef name : llvm::split(run->names, ' '))
+    if (const std::optional<uint64_t> value = valueOf(name); value && name != "-")
+      registers.all.push_back({name, *value});
+  assignRegisterRoles(target.architecture, registers);
+  const auto hasPc = [&](std::string_view name) { return registers.named(name).has_value(); };
+  if (std::ranges::none_of(std::array{"rip", "eip", "pc", "pswa"}, hasPc)) return std::nullopt;
+  return registers;
 }
 
 }  // namespace jddr

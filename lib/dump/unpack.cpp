@@ -39,6 +39,10 @@ class Unpacker {
   void search(ArchiveReader& reader, const std::string& outerContainer, unsigned depth) {
     while (reader.nextMember()) {
       refuseOverLimit(name_, ++members_, kMaxArchiveMembers, "member");
+      if (depth > kMaxArchiveNesting && !reader.memberName().empty())
+        throw Unanswerable(
+            fmt::format("{} has archives nested more than {} deep, which is the limit", name_,
+                        kMaxArchiveNesting));
       const std::string own = reader.description();
       const std::string container =
           own + (own.empty() || outerContainer.empty() ? "" : "+") + outerContainer;
@@ -51,14 +55,16 @@ class Unpacker {
         noteOtherFile(reader, container);
       else if (kind == FileKind::library || member_.ends_with("j9ddr.dat"))
         takePackedFile(reader);
-      else if (result_.dumpPath.empty() && depth < kMaxArchiveNesting &&
-               !member_.ends_with(".jar")) {
-        ArchiveReader inner(reader);
-        search(inner, container, depth + 1);
-      }
+      else if (result_.dumpPath.empty() && !member_.ends_with(".jar"))
+        searchMember(reader, container, depth + 1);
       if (isOnlyMember) break;  // Looking for another would read all of this one.
     }
     if (error_.empty()) error_ = reader.error();
+  }
+
+  void searchMember(ArchiveReader& reader, const std::string& container, unsigned depth) {
+    ArchiveReader inner(reader);
+    search(inner, container, depth);
   }
 
   void takeDump(ArchiveReader& reader, const std::string& container) {
