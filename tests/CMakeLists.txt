@@ -1,6 +1,9 @@
 find_package(Catch2 REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# Optimising the tests would take far longer than running them does.
+add_compile_options(-O0)
+
 add_library(jddr_test_support STATIC)
 jddr_folder_sources(jddr_test_support support/*.cpp)
 target_include_directories(jddr_test_support PUBLIC .)

@@ -14,7 +14,8 @@ namespace jddr {
 enum class ClassKind { instance, objectArray, primitiveArray };
 /// Which kind of java.lang.ref.Reference a class is, if any.
 enum class ReferenceStrength { none, soft, weak, finalizer, phantom };
-enum class ClassState { loaded, unloading, replaced };
+/// An archived class is in the CDS archive and was never loaded, yet archived objects may be of it.
+enum class ClassState { loaded, unloading, replaced, archived };
 
 struct Class {
   Address address = 0;  ///< The J9Class or Klass.

@@ -11,13 +11,17 @@ namespace {
 constexpr size_t kClassesTextRows = 100;
 
 std::string_view nameOfState(ClassState state) {
-  return state == ClassState::loaded      ? "loaded"
-         : state == ClassState::unloading ? "unloading"
-                                          : "replaced";
+  switch (state) {
+    case ClassState::loaded: return "loaded";
+    case ClassState::unloading: return "unloading";
+    case ClassState::replaced: return "replaced";
+    default: return "archived";
+  }
 }
 
 void runClasses(Invocation& invocation) {
   std::vector<const Class*> selected = filterClasses(invocation, "CLASS");
+  std::erase_if(selected, [](const Class* klass) { return klass->state == ClassState::archived; });
   std::ranges::stable_sort(selected, {}, &Class::name);
   invocation.report.table(
       "classes", invocation.limited(

@@ -3,9 +3,9 @@
 namespace jddr {
 
 Commands heapCommands() {
-  return {histoCommand(),    objectsCommand(), objectCommand(),    regionsCommand(),
-          freelistCommand(), classesCommand(), classCommand(),     loadersCommand(),
-          layoutCommand(),   flagsCommand(),   propertiesCommand()};
+  return {histoCommand(),    objectsCommand(), objectCommand(),  regionsCommand(),
+          freelistCommand(), verifyCommand(),  classesCommand(), classCommand(),
+          loadersCommand(),  layoutCommand(),  flagsCommand(),   propertiesCommand()};
 }
 
 }  // namespace jddr
