@@ -16,13 +16,16 @@ option(JDDR_TESTS "Build the tests" ON)
 add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
                     $<$<BOOL:${JDDR_WERROR}>:-Werror>)
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(cmd/generator)
 add_subdirectory(lib)
 add_subdirectory(cmd/jddr)
+add_subdirectory(benchmarks)
 if(JDDR_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/Packaging.cmake)
