@@ -41,6 +41,17 @@ void readCompression(Context& context) {
   }
 }
 
+/// 21 describes both kinds of ZGC. This leaves the older one's types, named X*, to be bound.
+StructureTable withoutGenerationalZ(const StructureTable& table) {
+  std::vector<Structure> structures = table.all();
+  std::erase_if(structures, [&](const Structure& each) {
+    return each.name.starts_with('Z') && table.find("X" + std::string(each.name.substr(1)));
+  });
+  return {std::move(structures), [table](const StructureTable& /*kept*/, std::string_view type) {
+            return table.classify(type);
+          }};
+}
+
 bool isNamedLikeTheVm(const Module& module) {
   const std::string name = toLower(module.name());
   return name.starts_with("libjvm.") || name == "jvm.dll";
@@ -71,6 +82,8 @@ std::unique_ptr<Jvm> openModule(const AddressSpace& memory, const Module& module
 std::unique_ptr<Jvm> openJvm(const AddressSpace& memory, Address base,
                              const ExportLookup& exports) {
   auto context = std::make_unique<Context>(memory, readVmStructs(memory, exports));
+  if (flagIsOn(*context, "UseZGC") && flagValue(*context, "ZGenerational") == 0)
+    context = std::make_unique<Context>(memory, withoutGenerationalZ(context->structures()));
   readCompression(*context);
   return std::make_unique<Jvm>(kDriver, std::move(context), base);
 }

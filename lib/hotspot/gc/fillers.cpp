@@ -1,0 +1,152 @@
+#include "hotspot/gc/fillers.h"
+
+#include "base/parallel.h"
+#include "hotspot/gc/kernel.h"
+#include "structures/hotspot/vm.h"
+
+namespace jddr::hotspot {
+namespace {
+
+constexpr uint64_t kFillerPieceBytes = 1 << 20;
+
+struct HeapPiece {
+  Address start = 0;
+  size_t size = 0;
+  Bytes bytes;  ///< These run on past `size`, where the dump has more.
+  bool mayHoldFillers = false;
+};
+
+/// Nothing if the dump lacks a part of the heap, since any array may be referred to from there.
+std::vector<HeapPiece> cutHeap(const AddressSpace& memory, std::span<const Region> regions) {
+  std::vector<HeapPiece> pieces;
+  for (const Region& region : regions) {
+    for (const Span& span : region.spans) {
+      if (!memory.has(span.range.start, span.range.size())) return {};
+      for (Address start = span.range.start; start < span.range.end; start += kFillerPieceBytes) {
+        pieces.push_back({start, std::min(kFillerPieceBytes, span.range.end - start),
+                          memory.bytesFrom(start), region.kind != "humongous"});
+      }
+    }
+  }
+  return pieces;
+}
+
+/// The value that, loaded on this machine, has the bytes which `value` has in the dump.
+template <class Word>
+Word asStored(uint64_t value, std::endian order) {
+  return order == std::endian::native ? static_cast<Word>(value)
+                                      : byteSwap(static_cast<Word>(value));
+}
+
+/// Matches bytes without parsing, which is quicker. A match inside another object does no harm:
+/// the walk never comes to it.
+void findFreshArrays(const HeapPiece& piece, const ObjectFormat& format, uint64_t classWord,
+                     uint64_t freshMark, std::vector<Address>& found) {
+  if (piece.bytes.size() < format.headerBytes + sizeof(uint32_t)) return;
+  const size_t end =
+      std::min(piece.size, piece.bytes.size() - format.headerBytes - sizeof(uint32_t) + 1);
+  const bool lowHalfIsLast =
+      format.byteOrder == std::endian::big && format.classPointers.bytes == 8;
+  const uint8_t* classes = piece.bytes.data() + format.classOffset + (lowHalfIsLast ? 4 : 0);
+  const auto wanted = asStored<uint32_t>(classWord, format.byteOrder);
+  for (size_t at = 0; at < end; at += 8) {
+    if (load<uint32_t>(classes + at, std::endian::native) != wanted) [[likely]]
+      continue;
+    const uint8_t* object = &piece.bytes[at];
+    if (format.classWordOf(object) == classWord && format.markOf(object) == freshMark &&
+        load<uint32_t>(object + format.headerBytes, format.byteOrder) >= kLeastFillerLength)
+      found.push_back(piece.start + at);
+  }
+}
+
+/// Finds which of some addresses occur in the heap, in anything that could be a slot.
+template <class Slot>
+class SlotSearch {
+ public:
+  SlotSearch(std::span<const Address> targets, const SlotEncoding& encoding, std::endian order)
+      : targets_(targets), encoding_(encoding), order_(order) {
+    for (const Address target : targets)
+      filter_[hashOf(asStored<Slot>((target - encoding.base) >> encoding.shift, order))] = 1;
+  }
+
+  void search(const HeapPiece& piece, std::vector<Address>& found) const {
+    const uint8_t* filter = filter_.data();
+    for (size_t at = 0; at + sizeof(Slot) <= piece.size; at += sizeof(Slot)) {
+      if (filter[hashOf(load<Slot>(&piece.bytes[at], std::endian::native))] == 0) [[likely]]
+        continue;
+      const Address target = encoding_.decode(load<Slot>(&piece.bytes[at], order_));
+      if (std::ranges::binary_search(targets_, target) && (found.empty() || found.back() != target))
+        found.push_back(target);
+    }
+  }
+
+ private:
+  static constexpr unsigned kFilterBits = 18;
+
+  static size_t hashOf(Slot slot) { return slot * 0x9E3779B97F4A7C15U >> (64 - kFilterBits); }
+
+  std::span<const Address> targets_;
+  SlotEncoding encoding_;
+  std::endian order_;
+  std::vector<uint8_t> filter_ = std::vector<uint8_t>(size_t{1} << kFilterBits);
+};
+
+template <class Search>
+std::vector<Address> searchPieces(std::span<const HeapPiece> pieces, const Search& search) {
+  std::vector<std::vector<Address>> found(pieces.size());
+  parallelFor(availableCores(), pieces.size(),
+              [&](size_t index) { search(pieces[index], found[index]); });
+  std::vector<Address> all;
+  for (const std::vector<Address>& each : found) all.insert(all.end(), each.begin(), each.end());
+  return all;
+}
+
+template <class Slot>
+std::vector<Address> findInSlots(const Context& context, std::span<const HeapPiece> pieces,
+                                 std::span<const Address> targets) {
+  const SlotSearch<Slot> search(targets, context.objectReferences, context.target().byteOrder);
+  return searchPieces(pieces, [&](const HeapPiece& piece, std::vector<Address>& found) {
+    search.search(piece, found);
+  });
+}
+
+/// Nothing unless every root can be read.
+std::optional<std::vector<Address>> allRootTargets(const Jvm& jvm) {
+  try {
+    Work work;
+    std::vector<Address> targets;
+    for (const Root& root : jvm.roots().strongRoots(work)) targets.push_back(root.object);
+    if (work.diagnostics.complete()) return targets;
+  } catch (const CorruptData&) {
+    // Then an int[] stays an int[], as it does in the VM's own histogram.
+  } catch (const Unanswerable&) {
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Address> findIntArrayFillers(const Jvm& jvm, const Class& intArray,
+                                         std::span<const Region> regions) {
+  const Context& context = jvm.context();
+  const ObjectFormat& format = objectsOf(jvm).shapes().format();
+  const std::vector<HeapPiece> pieces = cutHeap(jvm.memory(), regions);
+  const uint64_t freshMark = MarkWordPointer::unlocked_value(context);
+  std::vector<Address> fillers =
+      searchPieces(pieces, [&](const HeapPiece& piece, std::vector<Address>& found) {
+        if (piece.mayHoldFillers)
+          findFreshArrays(piece, format, format.encodeClass(intArray.address), freshMark, found);
+      });
+  if (fillers.empty()) return {};
+  const auto roots = allRootTargets(jvm);
+  if (!roots) return {};
+  std::vector<Address> used = context.objectReferences.bytes == sizeof(uint32_t)
+                                  ? findInSlots<uint32_t>(context, pieces, fillers)
+                                  : findInSlots<uint64_t>(context, pieces, fillers);
+  used.insert(used.end(), roots->begin(), roots->end());
+  std::ranges::sort(used);
+  std::erase_if(fillers, [&](Address each) { return std::ranges::binary_search(used, each); });
+  return fillers;
+}
+
+}  // namespace jddr::hotspot

@@ -1,0 +1,93 @@
+#include "hotspot/gc/open_buffers.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "hotspot/java_threads.h"
+
+namespace jddr::hotspot {
+namespace {
+
+/// What a buffer keeps back past its end, for prefetching and for the filler that will close it.
+uint64_t bufferReserveBytes(const Context& context, const Shapes& shapes) {
+  const ObjectFormat& format = shapes.format();
+  uint64_t fillerBytes = alignUp(format.headerBytes + sizeof(int32_t), format.wordSize);
+  if (const auto exported = CollectedHeapPointer::_lab_alignment_reserve(context)) {
+    fillerBytes = exported->slotsToBytes().value();
+  } else if (shapes.hasFillerClasses()) {
+    // Since then the filler may be a plain object, and needs no reserve if any gap would hold one.
+    fillerBytes = alignUp(format.headerBytes, format.wordSize);
+    if (fillerBytes <= format.alignment) fillerBytes = 0;
+  }
+  const uint64_t prefetchWords =
+      ThreadLocalAllocBufferPointer::_reserve_for_allocation_prefetch(context).as<uint32_t>();
+  return alignUp(std::max(fillerBytes, prefetchWords * format.wordSize), format.alignment);
+}
+
+// Heap sampling, since 11, lowers _end. The real one, _allocation_end, is not exported: it is the
+// one word between _end and _desired_size.
+Address allocationEndOf(const ThreadLocalAllocBufferPointer& buffer) {
+  const auto end = buffer._endEA();
+  const bool hasOwnField = end.add(2).address() == buffer._desired_sizeEA().address();
+  return std::max(end.at(0), end.at(hasOwnField ? 1 : 0)).address();
+}
+
+/// How far objects follow one another from the start of `range` without leaving it.
+Address endOfObjects(const AddressSpace& memory, const Shapes& shapes, AddressRange range) {
+  const Bytes bytes = memory.bytesFrom(range.start);
+  uint64_t offset = 0;
+  while (offset < std::min<uint64_t>(range.size(), bytes.size())) {
+    const Step step = shapes.measure(bytes.subspan(offset));
+    if (step.kind == Step::Kind::stuck || step.heapBytes > range.size() - offset) break;
+    offset += step.heapBytes;
+  }
+  return range.start + offset;
+}
+
+/// A running thread moves the top first and writes the header last. What cannot be parsed is that
+/// one object, and not damage, if it is short or no objects lead from inside it to the top.
+Address startOfUnfinishedObject(const AddressSpace& memory, const Shapes& shapes,
+                                AddressRange used) {
+  constexpr uint64_t kShortBytes = 512;
+  const AddressRange rest{endOfObjects(memory, shapes, used), used.end};
+  if (rest.size() <= kShortBytes) return rest.start;
+  if (!memory.has(rest.start, rest.size())) return used.end;
+  const unsigned alignment = shapes.format().alignment;
+  for (Address next = rest.start + alignment; next < rest.end; next += alignment) {
+    next = endOfObjects(memory, shapes, {next, rest.end});
+    if (next == rest.end) return used.end;
+  }
+  return rest.start;
+}
+
+bool mayBeAllocating(const JavaThreadPointer& thread) {
+  const uint64_t state = thread._thread_state().bits();
+  return state == VmConstants::_thread_in_Java(thread.context()) ||
+         state == VmConstants::_thread_in_vm(thread.context());
+}
+
+}  // namespace
+
+std::vector<AddressRange> readOpenBuffers(const Context& context, const HotSpotObjects& objects,
+                                          Diagnostics& damage) {
+  const uint64_t reserve = bufferReserveBytes(context, objects.shapes());
+  const bool isMoving = objects.references().forwarding().phase() != Forwarding::Phase::none;
+  std::vector<AddressRange> buffers;
+  for (const JavaThreadPointer& thread : javaThreads(context, damage)) {
+    damage.attempt(fmt::format("the allocation buffer of thread {}", hex(thread.address())), [&] {
+      const ThreadLocalAllocBufferPointer buffer = thread._tlab();
+      const AddressRange used{buffer._start().address(), buffer._top().address()};
+      const Address end = allocationEndOf(buffer);
+      // A buffer that is being replaced has some of these cleared, or still has the last one's.
+      if (used.start == 0 || used.end < used.start || end < used.end) return;
+      const bool isRunning = mayBeAllocating(thread) && !isMoving;
+      buffers.push_back(
+          {isRunning ? startOfUnfinishedObject(context.memory(), objects.shapes(), used) : used.end,
+           end + reserve});
+    });
+  }
+  std::ranges::sort(buffers);
+  return buffers;
+}
+
+}  // namespace jddr::hotspot

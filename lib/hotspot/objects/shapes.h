@@ -1,0 +1,73 @@
+#pragma once
+
+#include "hotspot/objects/object_format.h"
+#include "jvm/classes.h"
+#include "jvm/scan_kernel.h"
+
+namespace jddr::hotspot {
+
+/// What it takes to size the objects of one class.
+struct Shape {
+  enum class Kind : uint8_t { instance, array, mirror, stackChunk, filler, fillerArray };
+
+  uint32_t classIndex = 0;
+  uint32_t bytes = 0;  ///< An instance's size, or the offset of an array's elements.
+  Kind kind = Kind::instance;
+  uint8_t elementShift = 0;
+};
+
+/// Sizes objects from their bytes alone. Nothing here throws or allocates once it is built.
+class Shapes {
+ public:
+  Shapes(const Context& context, const Classes& classes, Diagnostics& damage);
+
+  const ObjectFormat& format() const { return format_; }
+  const Shape* find(uint64_t classWord) const { return table_.find(classWord); }
+  /// Whether the VM has classes of its own for fillers, as since 19.
+  bool hasFillerClasses() const { return hasFillerClasses_; }
+
+  /// The object of that shape at `object`, of which `available` bytes can be read. The kernels
+  /// pass a constant `order`.
+  Step measure(const Shape& shape, const uint8_t* object, uint64_t available,
+               std::endian order) const {
+    if (shape.kind == Shape::Kind::instance)
+      return {Step::Kind::object, shape.classIndex, 0, shape.bytes};
+    if (shape.kind == Shape::Kind::array) return measureArray(shape, object, available, order);
+    return measureRare(shape, object, available);
+  }
+
+  /// The same for an object whose class is still to be looked up.
+  Step measure(Bytes object) const {
+    if (object.size() < format_.headerBytes) return {};
+    const Shape* shape = find(format_.classWordOf(object.data()));
+    if (shape == nullptr) return {};
+    return measure(*shape, object.data(), object.size(), format_.byteOrder);
+  }
+
+  /// The offsets at which a StackChunk, already measured, holds its frames.
+  AddressRange stackOfChunk(const Shape& shape, const uint8_t* chunk) const;
+
+ private:
+  Step measureArray(const Shape& shape, const uint8_t* object, uint64_t available,
+                    std::endian order) const {
+    if (available < format_.headerBytes + sizeof(int32_t)) [[unlikely]]
+      return {};
+    const auto length = load<uint32_t>(object + format_.headerBytes, order);
+    if (length > INT32_MAX) [[unlikely]]
+      return {};
+    return {Step::Kind::object, shape.classIndex, length,
+            alignUp(shape.bytes + (uint64_t{length} << shape.elementShift), format_.alignment)};
+  }
+
+  Step measureRare(const Shape& shape, const uint8_t* object, uint64_t available) const;
+  Shape::Kind kindOf(const Classes& classes, const Class& klass);
+
+  const Context& context_;
+  ObjectFormat format_;
+  ShapeTable<Shape> table_;
+  uint32_t mirrorSizeOffset_;
+  uint32_t chunkSizeOffset_ = 0;
+  bool hasFillerClasses_ = false;
+};
+
+}  // namespace jddr::hotspot
