@@ -51,13 +51,17 @@ void DominatorTree::setRetained(Node node, uint64_t bytes) {
   if (!retainedHigh_.empty()) retainedHigh_[node] = static_cast<uint16_t>(bytes >> 32);
 }
 
-std::vector<Node> DominatorTree::children(Node parent) const {
+std::vector<Node> DominatorTree::unsortedChildren(Node parent) const {
   std::vector<Node> nodes;
   nodes.reserve(static_cast<size_t>(std::ranges::count(dominators_, parent)));
   for (Node node = parent + 1; node < dominators_.size(); ++node)
     if (dominators_[node] == parent) nodes.push_back(node);
-  std::ranges::stable_sort(
-      nodes, [&](Node left, Node right) { return retainedBytes(left) > retainedBytes(right); });
+  return nodes;
+}
+
+std::vector<Node> DominatorTree::children(Node parent) const {
+  std::vector<Node> nodes = unsortedChildren(parent);
+  std::ranges::sort(nodes, [&](Node left, Node right) { return isLarger(left, right); });
   return nodes;
 }
 

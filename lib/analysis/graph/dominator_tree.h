@@ -29,7 +29,13 @@ class DominatorTree {
   }
   uint64_t liveBytes() const { return retainedBytes(kRootNode); }
 
-  /// Largest first, and then in the order of marking. It searches every node.
+  /// By retained size, and then in the order of marking.
+  bool isLarger(Node left, Node right) const {
+    return std::pair(retainedBytes(right), left) < std::pair(retainedBytes(left), right);
+  }
+  /// Each of these three searches every node.
+  std::vector<Node> unsortedChildren(Node parent) const;
+  /// Largest first.
   std::vector<Node> children(Node parent) const;
   /// The nodes that retain at least `minBytes`, to `maxDepth`. The first is kRootNode, at depth 0.
   std::vector<OutlineNode> outline(uint64_t minBytes, uint32_t maxDepth) const;

@@ -29,7 +29,7 @@ class Marking::Search {
         objects_(marking.graph_.objects()),
         work_(work),
         limits_(limits),
-        inlineReader_(marking.graph_, SlotFilter::strong, [this](std::span<Edge> edges) {
+        inlineReader_(marking.graph_, limits.filter, [this](std::span<Edge> edges) {
           for (const Edge& edge : edges) mark(static_cast<Node>(head_ + edge.from), edge.to);
         }) {}
 
@@ -110,7 +110,7 @@ class Marking::Search {
   }
 
   void read(MarkTask& task) {
-    EdgeReader reader(marking_.graph_, SlotFilter::strong, [&](std::span<Edge> edges) {
+    EdgeReader reader(marking_.graph_, limits_.filter, [&](std::span<Edge> edges) {
       for (const Edge& edge : edges) {
         marking_.live_.prefetch(edge.to);
         marking_.shared_.prefetch(edge.to);

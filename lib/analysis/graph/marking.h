@@ -10,8 +10,9 @@ using Node = uint32_t;
 /// Stands for all the roots.
 constexpr Node kRootNode = 0;
 
-/// Narrows a marking, to look for other paths than the shortest.
+/// Changes a marking, to look for other paths than the shortest strong one.
 struct MarkingLimits {
+  SlotFilter filter = SlotFilter::strong;
   bool lastingRootsOnly = false;
   ObjectId barrier = kNoObject;  ///< Is not marked, so no path leads through it.
   std::vector<ObjectId> goals;   ///< If there are any, marking may stop once all are marked.

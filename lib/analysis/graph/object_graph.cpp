@@ -8,14 +8,8 @@
 namespace jddr {
 namespace {
 
-// Of several roots of one object, or equally near ones, a path names the first in this order.
-constexpr std::array kRootPreference = {
-    RootKind::systemClass, RootKind::classLoader, RootKind::thread, RootKind::jniGlobal,
-    RootKind::finalizer,   RootKind::vm,          RootKind::stack,  RootKind::jniLocal,
-    RootKind::monitor,     RootKind::code};
-
 auto preferenceOf(const GraphRoot& root) {
-  return std::pair(root.conservative, std::ranges::find(kRootPreference, root.kind));
+  return std::pair(root.conservative, std::ranges::find(kRootKinds, root.kind));
 }
 
 // Reading a part of the VM that only roots need must not cost the objects that statics hold.
@@ -114,11 +108,11 @@ void ObjectGraph::addClassEdges(std::vector<Root>& roots, Diagnostics& diagnosti
         }
       }
     });
-    if (klass.super != nullptr) addImplied(klass.mirror, klass.super->mirror, "<superclass>");
+    if (klass.super != nullptr) addImplied(klass.mirror, klass.super->mirror, kSuperclassLabel);
     if (const Class* component = classes.byAddress(klass.componentAddress))
-      addImplied(klass.mirror, component->mirror, "<component>");
-    addImplied(klass.mirror, loaderObjects[klass.loader], "<loader>");
-    addImplied(loaderObjects[klass.loader], klass.mirror, "<defined class>");
+      addImplied(klass.mirror, component->mirror, kComponentLabel);
+    addImplied(klass.mirror, loaderObjects[klass.loader], kLoaderLabel);
+    addImplied(loaderObjects[klass.loader], klass.mirror, kDefinedClassLabel);
   }
 }
 
@@ -185,7 +179,7 @@ void ObjectGraph::forEachReference(ObjectId id,
     if (slot != 0) visit(slot, linkAt(object, place));
   });
   if (mirrors_[object.classIndex] != kNoObject)
-    visit(classes_[object.classIndex].mirror, {.label = "<class>"});
+    visit(classes_[object.classIndex].mirror, {.label = kClassLabel});
 }
 
 std::vector<Link> ObjectGraph::links(ObjectId from, ObjectId to) const {

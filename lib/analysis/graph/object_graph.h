@@ -8,6 +8,12 @@
 
 namespace jddr {
 
+constexpr std::string_view kClassLabel = "<class>";
+constexpr std::string_view kSuperclassLabel = "<superclass>";
+constexpr std::string_view kComponentLabel = "<component>";
+constexpr std::string_view kLoaderLabel = "<loader>";
+constexpr std::string_view kDefinedClassLabel = "<defined class>";
+
 /// How one object refers to another: by a field, a label or else an element.
 struct Link {
   const Field* field = nullptr;
@@ -36,6 +42,12 @@ struct GraphRoot : Root {
   bool isLasting() const;
 };
 
+/// Of several roots of one object, or equally near ones, a path names the first in this order.
+inline constexpr std::array kRootKinds = {
+    RootKind::systemClass, RootKind::classLoader, RootKind::thread, RootKind::jniGlobal,
+    RootKind::finalizer,   RootKind::vm,          RootKind::stack,  RootKind::jniLocal,
+    RootKind::monitor,     RootKind::code};
+
 /// "stack", "jni_global", "system_class".
 std::string_view nameOf(RootKind kind);
 
@@ -46,6 +58,7 @@ class ObjectGraph {
   ObjectGraph(const Jvm& jvm, Work& work);
 
   const Jvm& jvm() const { return jvm_; }
+  const AddressSpace& memory() const { return jvm_.memory(); }
   const ObjectModel& model() const { return model_; }
   const ObjectTable& objects() const { return objects_; }
   const ReferenceSlots& slots() const { return slots_; }

@@ -10,13 +10,13 @@ namespace {
 constexpr size_t kLongestTurn = 4;
 constexpr size_t kFewestFoldedTurns = 3;
 
-Link strongLink(const ObjectGraph& graph, ObjectId from, ObjectId to) {
+Link strongestLink(const ObjectGraph& graph, ObjectId from, ObjectId to) {
   const Address wanted = graph.objects().index().addressOf(to);
   std::optional<Link> found;
   // The marking has reported any damage, and found the link before or beside it.
   Diagnostics().attempt({}, [&] {
     graph.forEachReference(from, [&](Address target, const Link& link) {
-      if (target == wanted && link.strong && !found) found = link;
+      if (target == wanted && (!found || (link.strong && !found->strong))) found = link;
     });
   });
   return found.value_or(Link{.label = "<unreadable>"});
@@ -25,7 +25,7 @@ Link strongLink(const ObjectGraph& graph, ObjectId from, ObjectId to) {
 void extend(RootPath& path, const ObjectGraph& graph, ObjectId object) {
   if (!path.steps.empty())
     path.steps.back().link =
-        strongLink(graph, graph.find(path.steps.back().object.address), object);
+        strongestLink(graph, graph.find(path.steps.back().object.address), object);
   path.steps.push_back({graph.object(object), graph.mirroredBy(object)});
 }
 
@@ -84,14 +84,15 @@ std::optional<RootPath> shortestPath(const Marking& marking, ObjectId object) {
   return pathTo(marking, marking.nodeOf(object));
 }
 
-RootPaths allPaths(const ObjectGraph& graph, ObjectId object, uint64_t limit, Work& work) {
+RootPaths allPaths(const ObjectGraph& graph, ObjectId object, SlotFilter filter, uint64_t limit,
+                   Work& work) {
   RootPaths found;
   for (const GraphRoot& root : graph.roots())
     if (root.id == object && found.total++ < limit)
       extend(found.paths.emplace_back(RootPath{root}), graph, object);
 
-  const Marking without(graph, work, {.barrier = object});
-  const Bitmap referrers = findReferrers(graph, &without.live(), SlotFilter::strong, object, work);
+  const Marking without(graph, work, {.filter = filter, .barrier = object});
+  const Bitmap referrers = findReferrers(graph, &without.live(), filter, object, work);
   for (Node node = 1; node < without.nodeCount(); ++node) {
     if (!referrers.has(without.objectOf(node)) || found.total++ >= limit) continue;
     extend(found.paths.emplace_back(pathTo(without, node)), graph, object);

@@ -19,7 +19,7 @@ struct PathStep {
   }
 };
 
-/// A chain of strong references. Its first step is the object that the root refers to.
+/// A chain of references. Its first step is the object that the root refers to.
 struct RootPath {
   GraphRoot root;
   std::vector<PathStep> steps;
@@ -27,7 +27,7 @@ struct RootPath {
 
 /// The shortest path to a node.
 RootPath pathTo(const Marking& marking, Node node);
-/// The shortest strong path; nothing for a dead object.
+/// Nothing for an object that is not marked.
 std::optional<RootPath> shortestPath(const Marking& marking, ObjectId object);
 
 struct RootPaths {
@@ -37,7 +37,8 @@ struct RootPaths {
 
 /// Every way in which the object is held: a path for each of its roots, and the shortest path
 /// through each referrer that does not itself depend on the object. Only `limit` are built.
-RootPaths allPaths(const ObjectGraph& graph, ObjectId object, uint64_t limit, Work& work);
+RootPaths allPaths(const ObjectGraph& graph, ObjectId object, SlotFilter filter, uint64_t limit,
+                   Work& work);
 
 /// Keeps the first turn of each run of repeated steps, as along a linked list.
 RootPath folded(RootPath path);

@@ -39,6 +39,7 @@ class ReferenceSlots {
  public:
   explicit ReferenceSlots(const Jvm& jvm);
 
+  const HeapBytes& bytes() const { return bytes_; }
   bool hasSlots(uint32_t classIndex) const { return layouts_[classIndex].kind != Kind::none; }
   /// Asks for the memory that SlotReader will read first.
   void prefetch(const HeapObject& object) const {

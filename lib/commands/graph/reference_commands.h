@@ -1,0 +1,10 @@
+#pragma once
+
+#include "commands/command.h"
+
+namespace jddr {
+
+/// roots, referrers and path.
+Commands referenceCommands();
+
+}  // namespace jddr

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "commands/command.h"
+
+namespace jddr {
+
+/// dominators and leaks.
+Commands retentionCommands();
+
+}  // namespace jddr

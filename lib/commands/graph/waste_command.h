@@ -1,0 +1,9 @@
+#pragma once
+
+#include "commands/command.h"
+
+namespace jddr {
+
+Command wasteCommand();
+
+}  // namespace jddr
