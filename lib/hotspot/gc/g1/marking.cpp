@@ -66,14 +66,17 @@ bool G1Marking::findBitmap() {
       return false;
     }
     if (bitmaps.size() != 2) continue;
-    // The two swap roles. A pointer to the previous one comes before a pointer to the next.
-    for (uint64_t index = 0; index < kMarkerWords; ++index) {
+    const auto bitsOf = [&](uint64_t index) -> Address {
       const Address target = wordAt(marker + index * word);
-      for (const Bitmap& bitmap : bitmaps) {
-        if (target != bitmap.structure && target + word != bitmap.structure) continue;
-        bits_ = bitmap.bits;
-        return true;
-      }
+      for (const Bitmap& bitmap : bitmaps)
+        if (target == bitmap.structure || target + word == bitmap.structure) return bitmap.bits;
+      return 0;
+    };
+    // The two swap roles. Each points to itself; after them come pointers to the previous and next.
+    for (uint64_t next = kMarkerWords; next > 0; --next) {
+      if (bitsOf(next) == 0 || bitsOf(next - 1) == 0) continue;
+      bits_ = bitsOf(next - 1);
+      return true;
     }
   }
   return false;
@@ -107,8 +110,12 @@ std::optional<MarkBitmap> G1Marking::marksOf(const G1Region& region) const {
   const uint64_t bitCount = alignUp(covered.size(), uint64_t{1} << shift_) >> shift_;
   const Bytes bits = context_.memory().bytesFrom(first);
   if (bits.size() < alignUp(bitCount, target.pointerSize * 8) / 8) return std::nullopt;
-  return MarkBitmap{covered, bits, shift_,
-                    target.byteOrder == std::endian::big ? target.pointerSize - 1 : 0};
+  const MarkBitmap marks{covered, bits, shift_,
+                         target.byteOrder == std::endian::big ? target.pointerSize - 1 : 0};
+  // G1 frees a region in which nothing lives, so such marks would be damaged or the wrong ones.
+  if (marks.nextMarked(covered.start, covered.end) == covered.end && covered == region.space.used)
+    return std::nullopt;
+  return marks;
 }
 
 }  // namespace jddr::hotspot

@@ -30,13 +30,12 @@ ZEntry unpackEntry(uint64_t word, bool inPages) {
 }
 
 // The generations are not exported. Each lies inside ZHeap, and has its number, pointers to the
-// heap's page allocator and page table, and then its forwarding table, which is as long as that.
+// heap's page allocator and page table, and then its forwarding table.
 ZPageTablePointer findGenerationTable(const ZHeapView& z, ZForwardingTable::Generation generation) {
   const U64Pointer words = U64Pointer::cast(z.heap);
   const ZPageTablePointer pages = z.heap._page_table();
   for (uint64_t at = 1; at + 3 < z.heap.structureSize() / kZEntryBytes; ++at) {
     if (words.at(at) == z.heap._page_allocator().address() && words.at(at + 1) == pages.address() &&
-        words.at(at + 2) == U64Pointer::cast(pages).at(0) &&
         U8Pointer::cast(words.add(at - 1)).at(0) == static_cast<int>(generation))
       return ZPageTablePointer::cast(words.add(at + 2));
   }

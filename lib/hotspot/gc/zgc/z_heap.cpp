@@ -24,10 +24,14 @@ ZHeapView::ZHeapView(const Context& context)
 
 void forEachZGranule(const ZHeapView& z, const ZPageTablePointer& table,
                      const std::function<void(uint64_t granule, uint64_t entry)>& visit) {
-  const Bytes entries =
-      table.memory().bytes(table._map()._map().address(), z.granules() * sizeof(uint64_t));
+  const ZGranuleMapPointer map = table._map();
+  uint64_t granules = (z.offsetMask >> z.granuleShift) + 1;
+  // Since 17 the one field before _map is its length. Since 25 that covers only what is reserved.
+  if (map._mapEA().address() != map.address())
+    granules = std::min(granules, U64Pointer::cast(map).at(0).value());
+  const Bytes entries = table.memory().bytes(map._map().address(), granules * sizeof(uint64_t));
   const std::endian order = table.context().target().byteOrder;
-  for (uint64_t granule = 0; granule < z.granules(); ++granule) {
+  for (uint64_t granule = 0; granule < granules; ++granule) {
     const auto entry = load<uint64_t>(&entries[granule * sizeof(uint64_t)], order);
     if (entry != 0) visit(granule, entry);
   }

@@ -12,7 +12,6 @@ struct ZHeapView {
 
   /// The address at which the program sees that offset now.
   Address addressOf(uint64_t offset) const { return view | offset; }
-  uint64_t granules() const { return (offsetMask >> granuleShift) + 1; }
 
   ZHeapPointer heap;
   ZGlobalsPointer globals;
