@@ -125,10 +125,8 @@ void addVmRoots(const Runtime& runtime, const std::vector<Thread>& threads, Root
 
 void addMetadataEdges(const Runtime& runtime, std::vector<HiddenEdge>& edges,
                       Diagnostics& diagnostics) {
-  std::unordered_map<Address, Address> mirrorByLoader;
   for (const Class& klass : runtime.classes.all()) {
     if (klass.mirror == 0) continue;
-    if (!klass.isArray()) mirrorByLoader[klass.loader] = klass.mirror;
     diagnostics.attempt("the constant pool of " + klass.name, [&] {
       if (const Address references = resolvedReferencesOf(runtime, klass))
         edges.push_back({klass.mirror, references, "<constant pool>"});
@@ -136,18 +134,12 @@ void addMetadataEdges(const Runtime& runtime, std::vector<HiddenEdge>& edges,
   }
   const std::unordered_set<Address> reached = objectsOfClasses(runtime);
   for (const Loader& loader : runtime.classes.loaders()) {
-    if (loader.unloading) continue;
+    if (loader.unloading || loader.object == 0) continue;
     diagnostics.attempt("a class loader", [&] {
-      // A hidden class has loader data of its own, which lives as long as its mirror.
-      const ClassLoaderDataPointer data(runtime.context, loader.address);
-      const Address owner = data._has_class_mirror_holder().value_or(false)
-                                ? mirrorByLoader[loader.address]
-                                : loader.object;
-      if (owner == 0) return;
       for (const Address slot : loaderHandleSlots(runtime, loader.address)) {
         const Address object = runtime.objectIn(slot);
-        if (object != 0 && object != owner && !reached.contains(object))
-          edges.push_back({owner, object, "<loader data>"});
+        if (object != 0 && object != loader.object && !reached.contains(object))
+          edges.push_back({loader.object, object, "<loader data>"});
       }
     });
   }

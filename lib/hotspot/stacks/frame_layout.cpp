@@ -62,19 +62,33 @@ constexpr std::array kS390Interpreters = {InterpreterLayout{.method = -13,
                                                             .nextOperand = -6,
                                                             .nativeResult = -3}};
 
-constexpr FrameLayout kX86Frames{kX86Interpreters, false, -1, -1, 5, "esi"};
-constexpr FrameLayout kX8664Frames{kX86Interpreters, false, -1, -1, 10, "r13"};
-constexpr FrameLayout kAarch64Frames{kAarch64Interpreters,   false, -1, -1, 58, "x22",
-                                     (uint64_t{1} << 48) - 1};
-constexpr FrameLayout kPpc64Frames{kPpc64Interpreters, true, 2, 2, 0, "r14"};
-constexpr FrameLayout kS390Frames{kS390Interpreters, true, 1, 14, 0, "r13"};
+constexpr FrameLayout kX86Frames{
+    .interpreters = kX86Interpreters, .framePointerNumber = 5, .bytecodePointerRegister = "esi"};
+constexpr FrameLayout kAmd64Frames{
+    .interpreters = kX86Interpreters, .framePointerNumber = 10, .bytecodePointerRegister = "r13"};
+constexpr FrameLayout kAarch64Frames{.interpreters = kAarch64Interpreters,
+                                     .callWrapperSlot = -8,
+                                     .framePointerNumber = 58,
+                                     .bytecodePointerRegister = "x22",
+                                     .pcMask = (uint64_t{1} << 48) - 1};
+constexpr FrameLayout kPpc64Frames{.interpreters = kPpc64Interpreters,
+                                   .hasBackChain = true,
+                                   .returnAddressSlot = 2,
+                                   .nativeReturnAddressSlot = 2,
+                                   .bytecodePointerRegister = "r14"};
+constexpr FrameLayout kS390Frames{.interpreters = kS390Interpreters,
+                                  .hasBackChain = true,
+                                  .returnAddressSlot = 1,
+                                  .nativeReturnAddressSlot = 14,
+                                  .callWrapperSlot = -4,
+                                  .bytecodePointerRegister = "r13"};
 
 }  // namespace
 
 const FrameLayout& frameLayoutOf(const Target& target) {
   switch (target.architecture) {
     case Architecture::x86: return kX86Frames;
-    case Architecture::x86_64: return kX8664Frames;
+    case Architecture::x86_64: return kAmd64Frames;
     case Architecture::aarch64: return kAarch64Frames;
     case Architecture::ppc64: return kPpc64Frames;
     case Architecture::s390x: return kS390Frames;

@@ -29,8 +29,9 @@ struct FrameLayout {
   /// A frame starts with its caller's stack pointer, and the return address is in the caller's
   /// frame. Otherwise the return address and the saved frame pointer are just below the caller's.
   bool hasBackChain = false;
-  int returnAddressSlot = 0;        ///< From the caller's stack pointer.
-  int nativeReturnAddressSlot = 0;  ///< The same, where the callee is C++.
+  int returnAddressSlot = -1;        ///< From the caller's stack pointer.
+  int nativeReturnAddressSlot = -1;  ///< The same, where the callee is C++.
+  int callWrapperSlot = 0;           ///< From an entry frame's pointer, unless the VM exports it.
   /// Compiled code may keep a reference in the frame pointer; this is its number in the VM.
   unsigned framePointerNumber = 0;
   std::string_view bytecodePointerRegister;

@@ -111,19 +111,17 @@ void FrameReader::readGenerated(StackFrame& frame) const {
   frame.guessed = !compiled.describes(position.pc);
 }
 
-// The wrapper is a local of the C++ caller, and starts with its thread. Only x86 exports where the
-// entry frame points to it.
 Address FrameReader::findCallWrapper(const FramePosition& position) const {
-  constexpr int kMaxEntryFrameWords = 256;
-  const auto exported = FrameConstants::callWrapperSlot(runtime_.context);
-  const int first = exported ? static_cast<int>(*exported) : -1;
-  const int last = exported ? first : -kMaxEntryFrameWords;
-  for (int index = first; index >= last && stack_.contains(position.fp); --index) {
-    const Address wrapper = runtime_.word(position.fp, index);
-    if (wrapper > position.fp && stack_.contains(wrapper) && runtime_.word(wrapper) == thread_)
-      return wrapper;
-  }
-  throw CorruptData(position.fp, "a call from C++ has no record of the frames before it");
+  int64_t index = runtime_.layout.callWrapperSlot;
+  if (const auto exported = FrameConstants::callWrapperSlot(runtime_.context))
+    index = static_cast<int64_t>(*exported);
+  if (const auto bytes = FrameConstants::entryLocalsBytes(runtime_.context))
+    index = -static_cast<int64_t>(*bytes / runtime_.wordBytes);
+  // It is a local of the C++ caller, and starts with its thread.
+  const Address wrapper = runtime_.word(position.fp, index);
+  if (wrapper <= position.fp || !stack_.contains(wrapper) || runtime_.word(wrapper) != thread_)
+    throw CorruptData(position.fp, "a call from C++ has no record of the frames before it");
+  return wrapper;
 }
 
 // The stub's frame holds an anchor and then the thread. JDK 21 does not export where.

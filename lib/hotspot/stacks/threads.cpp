@@ -39,7 +39,8 @@ const Frame& HotSpotThreads::describe(const Method& method) const {
   if (const auto known = descriptions_.find(method.address); known != descriptions_.end())
     return known->second;
   const hotspot::InstanceKlassPointer holder(runtime_.context, method.holder);
-  return descriptions_[method.address] = {.className = nameOf(holder),
+  const Class* klass = runtime_.classes.byAddress(method.holder);
+  return descriptions_[method.address] = {.className = klass ? klass->name : nameOf(holder),
                                           .method = utf8FromModified(method.name),
                                           .descriptor = utf8FromModified(method.descriptor),
                                           .file = sourceFileOf(holder),
