@@ -22,6 +22,8 @@ DumpCause causeInDumpFile(const AddressSpace& memory) {
   if (thread != nullptr && !fault->address && memory.dump().format == DumpFormat::elf)
     for (const Fault& handled : findSignalFrames(memory, *thread))
       if (handled.address || handled.code == "SI_KERNEL") fault = handled;
+  if (fault->code == "SI_USER" && (fault->signal == "SIGABRT" || fault->signal == "SIGQUIT"))
+    return {.message = "kill sent " + fault->signal};
   return {.kind = DumpCause::Kind::crash, .nativeThreadId = fault->threadId, .fault = fault};
 }
 

@@ -2,6 +2,6 @@
 
 namespace jddr {
 
-Commands gateCommands() { return {}; }
+Commands gateCommands() { return {diffCommand(), checkCommand(), reportCommand()}; }
 
 }  // namespace jddr

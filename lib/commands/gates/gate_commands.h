@@ -6,4 +6,11 @@ namespace jddr {
 
 Commands gateCommands();
 
+Command diffCommand();
+Command checkCommand();
+Command reportCommand();
+
+constexpr Parameter kLiveOnlyOption{"--live", "",
+                                    "Count only the objects that are still reachable"};
+
 }  // namespace jddr

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "commands/dumps/health.h"
 #include "commands/threads/stack_views.h"
 
 namespace jddr {
@@ -39,7 +40,8 @@ Value crashValue(const Incident& incident) {
 
 const Jvm* readableJvm(const Invocation& invocation) {
   const Jvm* jvm = nullptr;
-  attemptPart(invocation.work.diagnostics, "the VM", [&] { jvm = invocation.session.findJvm(); });
+  const std::string failure = reasonForFailure([&] { jvm = invocation.session.findJvm(); });
+  if (!failure.empty()) invocation.work.diagnostics.add("the VM cannot be read: " + failure);
   return jvm;
 }
 
@@ -64,7 +66,9 @@ void setIncidentKeys(const Invocation& invocation, const Incident& incident) {
 
 std::string describeIncident(const Incident& incident) {
   const DumpCause& cause = incident.cause;
-  if (cause.kind == DumpCause::Kind::requested) return "No crash: the dump was written on request.";
+  if (cause.kind == DumpCause::Kind::requested)
+    return fmt::format("No crash: the dump was written on request{}.",
+                       cause.message.empty() ? "" : " (" + cause.message + ")");
   std::string text = incident.isCrash() ? "Crashed" : "OutOfMemoryError";
   if (incident.isCrash() && cause.fault) {
     text += " with " + cause.fault->signal;

@@ -3,8 +3,8 @@
 namespace jddr {
 
 Commands threadCommands() {
-  return {crashCommand(), threadsCommand(),   frameCommand(),
-          locksCommand(), deadlocksCommand(), whatisCommand()};
+  return {triageCommand(), crashCommand(),     threadsCommand(), frameCommand(),
+          locksCommand(),  deadlocksCommand(), whatisCommand()};
 }
 
 }  // namespace jddr

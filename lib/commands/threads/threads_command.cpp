@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/text.h"
 #include "commands/threads/stack_views.h"
 #include "commands/threads/thread_commands.h"
@@ -37,12 +39,15 @@ class ThreadFilter {
       : names_(arguments.all("--name")), methods_(arguments.all("--method")) {
     for (const std::string& text : arguments.all("--state"))
       states_.push_back(parseThreadState(text));
+    id_ = arguments.count("--id");
   }
 
-  bool takesAll() const { return names_.empty() && methods_.empty() && states_.empty(); }
+  bool takesAll() const { return names_.empty() && methods_.empty() && states_.empty() && !id_; }
 
   bool takes(const Thread& thread) const {
-    return (states_.empty() || std::ranges::count(states_, thread.state) != 0) &&
+    const std::array ids{static_cast<uint64_t>(thread.javaId), thread.nativeId, thread.address};
+    return (!id_ || std::ranges::count(ids, *id_) != 0) &&
+           (states_.empty() || std::ranges::count(states_, thread.state) != 0) &&
            (names_.empty() || matchesAny(names_, thread.name));
   }
 
@@ -64,6 +69,7 @@ class ThreadFilter {
   std::vector<std::string> names_;
   std::vector<std::string> methods_;
   std::vector<ThreadState> states_;
+  std::optional<uint64_t> id_;
 };
 
 std::vector<ThreadStack> readStacks(const Invocation& invocation, const ThreadSet& threads,
@@ -199,6 +205,7 @@ Command threadsCommand() {
   return {"threads",
           "Every thread's state and stack, as jstack prints them",
           {{"--name", "TEXT", "Only threads with this in their name; * is a wildcard"},
+           {"--id", "N", "Only the thread with this Java id, native id or address"},
            {"--state", "STATE", "Only threads in this Thread.State"},
            {"--method", "TEXT", "Only threads with this in a frame's class and method"},
            {"--group", "", "Fold threads with the same stack"},

@@ -1,0 +1,85 @@
+/* global make, bytesText, countText, treemapView, leaksView, histogramView, regionsView,
+          guiltyThreadView, deadlocksView, threadsView */
+
+/** @param {PageData} data */
+function verdictView({triage, diagnostics, redacted}) {
+  const troubled = triage.cause.kind !== "requested" || triage.deadlocks.length > 0;
+  const section = make("section", troubled ? "bad" : diagnostics.length > 0 ? "doubt" : "good",
+                       make("h1", "", triage.verdict));
+  section.id = "verdict";
+  /**
+   * @param {string} label
+   * @param {string} text
+   */
+  const addFact = (label, text) =>
+      section.append(make("p", "", make("span", "faint", label + " "), make("code", "", text)));
+  if (troubled) addFact("Signature", triage.signature);
+  if (triage.vm && triage.vm.command_line) addFact("Command line", triage.vm.command_line);
+  for (const command of triage.next) addFact("Next", command);
+  if (redacted) section.append(make("p", "faint", "Written with --redact."));
+  return section;
+}
+
+/** @param {PageData} data */
+function figuresView({triage: {dump, vm, heap, deadlocks}, retained, threads}) {
+  const figures = make("div", "figures");
+  /**
+   * @param {string} value
+   * @param {string} caption
+   */
+  const add = (value, caption) =>
+      figures.append(make("div", "figure", make("b", "", value), make("span", "faint", caption)));
+  if (vm) {
+    add(`Java ${vm.java_version}`, `${vm.kind === "openj9" ? "OpenJ9" : "HotSpot"}, ${vm.gc}`);
+  }
+  if (heap) add(bytesText(heap.object_bytes), `in ${countText(heap.objects, "object")}`);
+  if (retained.answer) {
+    const limit = heap && heap.max_bytes ? `, of ${bytesText(heap.max_bytes)} at most` : "";
+    add(bytesText(retained.answer.total.bytes), "live" + limit);
+  }
+  if (threads.answer) {
+    const count = threads.answer.groups.reduce((sum, group) => sum + group.threads.length, 0);
+    add(countText(count, "thread"), countText(deadlocks.length, "deadlock"));
+  }
+  add(bytesText(dump.bytes), `${dump.operating_system} ${dump.architecture} dump`);
+  return figures;
+}
+
+/**
+ * @template Answer
+ * @param {Part<Answer>} part
+ * @param {(answer: Answer) => Node[]} view
+ */
+function partView(part, view) {
+  return part.error === null ? view(part.answer)
+                             : [make("p", "faint", `Not available: ${part.error}`)];
+}
+
+/** @param {PageData} data */
+function drawPage(data) {
+  document.title = `jddr: ${data.path}`;
+  const navigation = make("nav", "", make("b", "", "jddr"), make("span", "mono", data.path));
+  const main = make("main", "", verdictView(data), figuresView(data));
+  /**
+   * @param {string} id
+   * @param {string} title
+   * @param {Node[]} content The section is left out if there is none.
+   */
+  const addSection = (id, title, content) => {
+    if (content.length === 0) return;
+    main.append(Object.assign(make("section", "", make("h2", "", title), ...content), {id}));
+    navigation.append(Object.assign(make("a", "", title), {href: "#" + id}));
+  };
+  const live = data.retained.answer && data.retained.answer.classes;
+  addSection("diagnostics", "Diagnostics", data.diagnostics.map((text) => make("p", "", text)));
+  addSection("guilty", "Guilty thread", guiltyThreadView(data.triage));
+  addSection("deadlocks", "Deadlocks", deadlocksView(data.triage.deadlocks));
+  addSection("treemap", "Dominators", partView(data.treemap, ({nodes}) => treemapView(nodes)));
+  addSection("leaks", "Leak suspects", partView(data.leaks, ({suspects}) => leaksView(suspects)));
+  addSection("classes", "Classes", partView(data.histo, (all) => histogramView(all.classes, live)));
+  addSection("regions", "Regions", partView(data.regions, ({regions}) => regionsView(regions)));
+  addSection("threads", "Threads", partView(data.threads, ({groups}) => threadsView(groups)));
+  document.body.append(navigation, main);
+}
+
+drawPage(JSON.parse(/** @type {HTMLScriptElement} */ (document.getElementById("data")).text));
