@@ -1,0 +1,88 @@
+#include "openj9/code/method.h"
+
+#include <fmt/format.h>
+
+#include "openj9/classes/ram_class.h"
+#include "openj9/classes/rom_class.h"
+
+namespace jddr::openj9::code {
+namespace {
+
+/// A breakpoint makes the VM run a copy, which lacks the debug information.
+RomMethod originalRomMethod(const J9MethodPointer& method, const J9ClassPointer& owner) {
+  const RomMethod running(romMethodOf(method));
+  if (extentOf(owner.romClass()).contains(running.pointer().address())) return running;
+  const std::vector<RomMethod> originals = romMethodsOf(owner.romClass());
+  const uint64_t index = (method - owner.ramMethods()).bits();
+  return index < originals.size() ? originals[index] : running;
+}
+
+bool isHiddenClass(const openj9::J9ROMClassPointer& romClass) {
+  const Context& vm = romClass.context();
+  return romClass.extraModifiers().anyBitsIn(AccessFlags::J9AccClassAnonClass(vm).value_or(0) |
+                                             AccessFlags::J9AccClassHidden(vm).value_or(0));
+}
+
+}  // namespace
+
+Method::Method(const J9MethodPointer& pointer)
+    : pointer_(pointer),
+      owner_(ownerOf(pointer)),
+      rom_(originalRomMethod(pointer, owner_)),
+      bytecodes_(RomMethod(romMethodOf(pointer)).bytecodes()),
+      className_(classNameOf(owner_)),
+      name_(utf8FromModified(rom_.name())),
+      descriptor_(utf8FromModified(rom_.descriptor())),
+      sourceFile_(utf8FromModified(sourceFileOf(owner_.romClass()))) {
+  if (!descriptor_.starts_with('(')) throw CorruptData(pointer.address(), "this is no J9Method");
+  hidden_ = isHiddenClass(owner_.romClass()) ||
+            (rom_.modifiers() & MethodFlags::J9AccMethodFrameIteratorSkip(pointer.context())) != 0;
+}
+
+std::string Method::fullName() const { return fullNameOf(owner_.romClass(), rom_); }
+
+std::optional<int> Method::lineAt(int bci) const {
+  return lines_.get(bci, [&] { return code::lineAt(readLineTable(rom_), bci); });
+}
+
+const SlotMap& Method::localsAt(uint32_t bci) const {
+  return locals_.get(bci, [&] { return mapLocals(rom_, bci); });
+}
+
+const SlotMap& Method::operandsAt(uint32_t bci) const {
+  return operands_.get(bci,
+                       [&] { return mapOperands(rom_, ConstantPool(owner_.romClass()), bci); });
+}
+
+const std::vector<std::string>& Method::localNamesAt(uint32_t bci) const {
+  return localNames_.get(bci, [&] {
+    std::vector<std::string> names(rom_.localSlots());
+    for (const LocalVariable& each : readLocalVariables(rom_)) {
+      if (each.slot < names.size() && bci - each.start < each.length)
+        names[each.slot] = utf8FromModified(each.name);
+    }
+    return names;
+  });
+}
+
+J9ClassPointer ownerOf(const J9MethodPointer& method) {
+  return method.constantPool().untag(MethodFlags::J9_STARTPC_STATUS(method.context())).ramClass();
+}
+
+std::vector<J9MethodPointer> methodsOf(const J9ClassPointer& owner) {
+  const uint16_t count = owner.romClass().romMethodCount().as<uint16_t>();
+  std::vector<J9MethodPointer> methods;
+  while (methods.size() < count) methods.push_back(owner.ramMethods().add(methods.size()));
+  return methods;
+}
+
+AddressRange extentOf(const openj9::J9ROMClassPointer& romClass) {
+  return {romClass.address(), romClass.address() + romClass.romSize().value()};
+}
+
+std::string fullNameOf(const openj9::J9ROMClassPointer& owner, const RomMethod& method) {
+  return utf8FromModified(
+      fmt::format("{}.{}{}", textOf(owner.className()), method.name(), method.descriptor()));
+}
+
+}  // namespace jddr::openj9::code

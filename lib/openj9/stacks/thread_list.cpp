@@ -1,0 +1,142 @@
+#include "openj9/stacks/thread_list.h"
+
+#include "base/text.h"
+#include "jvm/object_reader.h"
+#include "openj9/stacks/stack.h"
+
+namespace jddr::openj9::stacks {
+namespace {
+
+constexpr uint64_t kMaxThreadNameCharacters = 4096;
+
+Address objectIn(const Jvm& jvm, const VoidPointer& handle) {
+  return jvm.objects().decodeHandle(handle.address());
+}
+
+WaitKind waitKindOf(const J9VMThreadPointer& thread) {
+  const Context& vm = thread.context();
+  const UDATA flags = thread.publicFlags();
+  if (flags.anyBitsIn(ThreadFlags::J9_PUBLIC_FLAGS_THREAD_BLOCKED(vm)))
+    return WaitKind::monitorEnter;
+  if (flags.anyBitsIn(ThreadFlags::J9_PUBLIC_FLAGS_THREAD_WAITING(vm))) {
+    // Only the thread library knows that a waiter was notified, and wants its monitor back.
+    const bool isBlocked =
+        !thread.osThread().isNull() &&
+        thread.osThread().flags().anyBitsIn(ThreadFlags::J9THREAD_FLAG_BLOCKED(vm));
+    return isBlocked ? WaitKind::monitorEnter : WaitKind::objectWait;
+  }
+  if (flags.anyBitsIn(ThreadFlags::J9_PUBLIC_FLAGS_THREAD_PARKED(vm))) return WaitKind::parked;
+  if (flags.anyBitsIn(ThreadFlags::J9_PUBLIC_FLAGS_THREAD_SLEEPING(vm))) return WaitKind::sleeping;
+  return WaitKind::none;
+}
+
+/// Of whichever Java thread the J9VMThread is running.
+void readRunState(const Jvm& jvm, const J9VMThreadPointer& vmThread, Thread& thread) {
+  thread.waitKind = waitKindOf(vmThread);
+  if (thread.waitKind == WaitKind::none) return;
+  const bool isTimed =
+      thread.waitKind == WaitKind::sleeping ||
+      vmThread.publicFlags().anyBitsIn(ThreadFlags::J9_PUBLIC_FLAGS_THREAD_TIMED(jvm.context()));
+  thread.state = thread.waitKind == WaitKind::monitorEnter ? ThreadState::blocked
+                 : isTimed                                 ? ThreadState::timedWaiting
+                                                           : ThreadState::waiting;
+  if (thread.waitKind != WaitKind::sleeping)
+    thread.waitObject = objectIn(jvm, vmThread.blockingEnterObject());
+}
+
+/// The VM does not record a C stack's bounds, but each call into Java leaves a structure on it.
+AddressRange nativeStackOf(const J9VMThreadPointer& thread) {
+  const Segment* segment =
+      findByAddress(thread.memory().dump().segments, thread.entryLocalStorage().address());
+  return segment == nullptr ? AddressRange() : segment->range;
+}
+
+void readVmThread(const Jvm& jvm, const J9VMThreadPointer& vmThread, Thread& thread) {
+  thread.daemon =
+      vmThread.privateFlags().anyBitsIn(ThreadFlags::J9_PRIVATE_FLAGS_DAEMON_THREAD(jvm.context()));
+  if (!vmThread.osThread().isNull()) thread.nativeId = vmThread.osThread().tid().value();
+  thread.nativeStack = nativeStackOf(vmThread);
+  if (const auto continuation = mountedContinuation(vmThread)) {
+    thread.object = objectIn(jvm, vmThread.carrierThreadObject().value_or(vmThread.threadObject()));
+    thread.state = ThreadState::waiting;  // As Thread.getState() has it.
+    thread.javaStack = topOf(*continuation).range;
+  } else {
+    thread.object = objectIn(jvm, vmThread.threadObject());
+    readRunState(jvm, vmThread, thread);
+    thread.javaStack = topOf(vmThread).range;
+  }
+}
+
+Thread readPlatformThread(const Jvm& jvm, const J9VMThreadPointer& vmThread, Diagnostics& damage) {
+  Thread thread;
+  thread.address = vmThread.address();
+  const std::string subject = "the thread at " + hex(thread.address);
+  damage.attempt(subject, [&] { readVmThread(jvm, vmThread, thread); });
+  if (thread.object != 0) damage.attempt(subject, [&] { readThreadObject(jvm, thread); });
+  if (thread.name.empty()) {
+    damage.attempt(subject,
+                   [&] { thread.name = utf8FromModified(vmThread.omrVMThread().threadName()); });
+  }
+  return thread;
+}
+
+}  // namespace
+
+std::vector<Thread> readPlatformThreads(const Jvm& jvm, Diagnostics& damage) {
+  std::vector<Thread> threads;
+  damage.attempt("the list of threads stops early", [&] {
+    forEachVmThread(javaVm(jvm), [&](openj9::J9VMThreadPointer each) {
+      threads.push_back(readPlatformThread(jvm, J9VMThreadPointer::cast(each), damage));
+    });
+  });
+  return threads;
+}
+
+std::optional<Thread> readMountedThread(const Jvm& jvm, const Thread& carrier,
+                                        Diagnostics& diagnostics) {
+  std::optional<Thread> mounted;
+  diagnostics.attempt("the virtual thread on \"" + carrier.name + "\"", [&] {
+    const J9VMThreadPointer vmThread(jvm.context(), carrier.address);
+    if (!mountedContinuation(vmThread)) return;
+    Thread& thread = mounted.emplace();
+    thread.address = thread.carrier = carrier.address;
+    thread.isVirtual = true;
+    thread.nativeId = carrier.nativeId;
+    thread.nativeStack = carrier.nativeStack;
+    thread.object = objectIn(jvm, vmThread.threadObject());
+    thread.javaStack = topOf(vmThread).range;
+    readRunState(jvm, vmThread, thread);
+    readThreadObject(jvm, thread);
+  });
+  return mounted;
+}
+
+void readThreadObject(const Jvm& jvm, Thread& thread) {
+  const ObjectReader reader(jvm);
+  const Object object = reader.at(thread.object);
+  // A subclass may have fields of the same names.
+  Object base = object;
+  while (base.klass->super != nullptr && base.klass->super->super != nullptr)
+    base.klass = base.klass->super;
+  if (const auto name = reader.follow(base, "name"))
+    thread.name = reader.text(*name, kMaxThreadNameCharacters);
+  if (const auto id = reader.field(base, "tid")) thread.javaId = id->integer();
+  if (thread.isVirtual) {
+    constexpr int kNormalPriority = 5;
+    thread.daemon = true;
+    thread.priority = kNormalPriority;
+    return;
+  }
+  const Object holder = reader.follow(base, "holder").value_or(base);  // Since Java 19.
+  if (const auto priority = reader.field(holder, "priority"))
+    thread.priority = static_cast<int>(priority->integer());
+  for (const std::string_view name : {"daemon", "isDaemon"})
+    if (const auto daemon = reader.field(holder, name)) thread.daemon = daemon->bits != 0;
+}
+
+std::optional<J9VMContinuationPointer> mountedContinuation(const J9VMThreadPointer& thread) {
+  const std::optional<J9VMContinuationPointer> continuation = thread.currentContinuation();
+  return continuation && !continuation->isNull() ? continuation : std::nullopt;
+}
+
+}  // namespace jddr::openj9::stacks
