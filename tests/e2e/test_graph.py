@@ -69,6 +69,7 @@ def test_the_chain_and_the_loaders_are_suspects_too(leak):
     [loaders] = [each for each in others if each["kind"] == "class_loaders"]
     assert (loaders["class"], loaders["instances"]) == ("java.net.URLClassLoader",
                                                         fact(leak, "loaders"))
+    assert loaders["holds"][0]["name"] == "long[]"  # A static of each loader's class.
     assert ("Leak", "plugins") in steps(loaders["path"])
 
 

@@ -4,16 +4,12 @@
 
 #include <map>
 
+#include "analysis/graph/accumulation.h"
 #include "base/text.h"
 
 namespace jddr {
 namespace {
 
-// Memory has not yet spread out under an object if its few large children retain this much of it.
-constexpr double kConcentratedShare = 0.7;
-// A class met this often on the way down is a link of a chain.
-constexpr ptrdiff_t kChainLinks = 8;
-constexpr uint32_t kMaxSuspectDepth = 256;
 constexpr size_t kMaxSuspects = 100;
 
 struct Candidate {
@@ -23,105 +19,6 @@ struct Candidate {
   uint64_t retainedBytes = 0;
   std::vector<Node> members;  ///< Not for `instances`, which may be millions.
   std::string definedClass;   ///< For `classLoaders`.
-};
-
-uint64_t shareOf(uint64_t bytes, double share) {
-  return static_cast<uint64_t>(static_cast<double>(bytes) * share);
-}
-
-/// Goes down from the large top-level objects to where their memory spreads out.
-class AccumulationFinder {
- public:
-  AccumulationFinder(const DominatorTree& tree, uint64_t minBytes)
-      : tree_(tree),
-        minBytes_(minBytes),
-        outline_(tree.outline(shareOf(minBytes, kConcentratedShare), kMaxSuspectDepth)) {
-    for (const Loader& loader : tree.graph().jvm().classes().loaders())
-      loaders_.push_back(loader.object);
-  }
-
-  std::vector<Node> find() const {
-    std::vector<Node> points;
-    std::vector<uint32_t> starts = largeChildren(0);
-    while (!starts.empty()) {
-      std::vector<uint32_t> trail{starts.back()};
-      starts.pop_back();
-      const bool isChain = descend(trail);
-      const std::vector<uint32_t> parts = separateParts(trail.back());
-      if (!isChain && !parts.empty()) {
-        starts.insert(starts.end(), parts.begin(), parts.end());
-        continue;
-      }
-      while (trail.size() > 1 && isPartOf(trail.back(), trail[trail.size() - 2])) trail.pop_back();
-      points.push_back(outline_[trail.back()].node);
-    }
-    return points;
-  }
-
- private:
-  uint64_t retained(uint32_t index) const { return tree_.retainedBytes(outline_[index].node); }
-  const Class& classAt(uint32_t index) const { return *tree_.object(outline_[index].node).klass; }
-  bool isMirror(uint32_t index) const { return classAt(index).name == "java.lang.Class"; }
-  bool isLoader(uint32_t index) const {
-    return std::ranges::count(loaders_, tree_.object(outline_[index].node).address) != 0;
-  }
-
-  std::vector<uint32_t> largeChildren(uint32_t index) const {
-    std::vector<uint32_t> large = outline_[index].children;
-    std::erase_if(large, [&](uint32_t child) { return retained(child) < minBytes_; });
-    return large;
-  }
-
-  /// Follows the child that has most of the memory. Returns true if it ended at a chain's head.
-  bool descend(std::vector<uint32_t>& trail) const {
-    while (!outline_[trail.back()].children.empty() && separateParts(trail.back()).size() < 2) {
-      const uint32_t child = outline_[trail.back()].children.front();
-      if (retained(child) < shareOf(retained(trail.back()), kConcentratedShare)) break;
-      const auto isAlike = [&](uint32_t index) { return &classAt(index) == &classAt(child); };
-      if (std::ranges::count_if(trail, isAlike) == kChainLinks) {
-        trail.erase(std::ranges::find_if(trail, isAlike) + 1, trail.end());
-        return true;
-      }
-      trail.push_back(child);
-    }
-    return false;
-  }
-
-  /// The large children that are suspects of their own, as two statics of one class are. The
-  /// chunks of an array and the branches of a tree are not.
-  std::vector<uint32_t> separateParts(uint32_t index) const {
-    std::vector<uint32_t> parts = largeChildren(index);
-    if (isMirror(index) || isLoader(index)) return parts;
-    const Class& klass = classAt(index);
-    uint64_t bytes = 0;
-    for (const uint32_t part : parts) {
-      if (klass.isArray() || &classAt(part) == &klass || isNestedIn(classAt(part), klass))
-        return {};
-      bytes += retained(part);
-    }
-    if (bytes < shareOf(retained(index), kConcentratedShare)) return {};
-    return parts;
-  }
-
-  static bool isNestedIn(const Class& inner, const Class& outer) {
-    for (const Class* each = &outer; each != nullptr; each = each->super)
-      if (inner.name.starts_with(each->name + "$")) return true;
-    return false;
-  }
-
-  /// People know a map, not its table or its first node.
-  bool isPartOf(uint32_t index, uint32_t owner) const {
-    const Class& klass = classAt(index);
-    const Class& ownerClass = classAt(owner);
-    if (isMirror(owner) || ownerClass.isArray()) return false;
-    return klass.isArray() || &klass == &ownerClass ||
-           (ownerClass.name.starts_with("java.") && isNestedIn(klass, ownerClass));
-  }
-
-  const DominatorTree& tree_;
-  uint64_t minBytes_;
-  std::vector<OutlineNode> outline_;
-  std::vector<Address> loaders_;
 };
 
 void addMember(Candidate& candidate, const DominatorTree& tree, Node node) {
@@ -149,35 +46,50 @@ std::vector<Candidate> numerousInstances(const DominatorTree& tree, uint64_t min
   return byClass;
 }
 
+struct LiveLoader {
+  std::string_view firstClassName;  ///< In the alphabet, as the order of loading varies.
+  std::vector<ObjectId> mirrors;
+};
+
+std::map<ObjectId, LiveLoader> liveLoaders(const Marking& marking) {
+  const ObjectGraph& graph = marking.graph();
+  std::unordered_map<Address, Address> objectOfLoader;
+  for (const Loader& loader : graph.jvm().classes().loaders())
+    if (!loader.isBoot) objectOfLoader[loader.address] = loader.object;
+  std::map<ObjectId, LiveLoader> loaders;
+  for (const Class& klass : graph.jvm().classes().all()) {
+    const ObjectId object = graph.find(objectOfLoader[klass.loader]);
+    const ObjectId mirror = graph.mirrorOf(klass.index);
+    if (object == kNoObject || mirror == kNoObject || !marking.isLive(object) || klass.isArray())
+      continue;
+    LiveLoader& loader = loaders[object];
+    if (loader.mirrors.empty() || klass.name < loader.firstClassName)
+      loader.firstClassName = klass.name;
+    loader.mirrors.push_back(mirror);
+  }
+  return loaders;
+}
+
 /// Redeploying an application makes a new loader for the same classes; the old one should die.
 std::vector<Candidate> repeatedLoaders(const DominatorTree& tree) {
-  const Classes& classes = tree.graph().jvm().classes();
-  std::unordered_map<Address, Address> objectOfLoader;
-  for (const Loader& loader : classes.loaders())
-    if (!loader.isBoot) objectOfLoader[loader.address] = loader.object;
-  std::map<ObjectId, const Class*> firstClasses;
-  for (const Class& klass : classes.all()) {
-    const ObjectId loader = tree.graph().find(objectOfLoader[klass.loader]);
-    if (loader == kNoObject || !tree.marking().isLive(loader) || klass.isArray()) continue;
-    const Class*& first = firstClasses[loader];
-    if (first == nullptr || klass.name < first->name) first = &klass;
-  }
-  std::vector<ObjectId> loaders;
-  loaders.reserve(firstClasses.size());
-  for (const auto& [loader, first] : firstClasses) loaders.push_back(loader);
+  const std::map<ObjectId, LiveLoader> loaders = liveLoaders(tree.marking());
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<ObjectId>> groups;
+  for (const auto& [object, loader] : loaders)
+    groups[{tree.graph().classOf(object).name, loader.firstClassName}].push_back(object);
 
-  std::map<std::pair<std::string_view, std::string_view>, Candidate> groups;
-  for (const Node node : tree.marking().nodesOf(loaders)) {
-    const std::string& defined = firstClasses[tree.marking().objectOf(node)]->name;
-    Candidate& group = groups[{tree.object(node).klass->name, defined}];
-    group.kind = SuspectKind::classLoaders;
-    group.definedClass = defined;
-    group.members.push_back(node);
-    addMember(group, tree, node);
-  }
   std::vector<Candidate> repeated;
-  for (auto& [names, group] : groups)
-    if (group.instances > 1) repeated.push_back(std::move(group));
+  for (const auto& [names, objects] : groups) {
+    if (objects.size() < 2) continue;
+    Candidate& candidate = repeated.emplace_back(Candidate{SuspectKind::classLoaders});
+    candidate.definedClass = names.second;
+    // An instance reaches its class before the loader, so a loader need not dominate its classes.
+    std::vector<ObjectId> members = objects;
+    for (const ObjectId object : objects)
+      std::ranges::copy(loaders.at(object).mirrors, std::back_inserter(members));
+    candidate.members = tree.marking().nodesOf(members);
+    for (size_t i = 0; i < objects.size(); ++i) addMember(candidate, tree, candidate.members[i]);
+    std::erase(candidate.members, kRootNode);
+  }
   return repeated;
 }
 
@@ -209,8 +121,8 @@ std::string summaryOf(const ObjectGraph& graph, const LeakSuspect& suspect,
   if (suspect.kind == SuspectKind::instances)
     return fmt::format("{} instances of {}, with no one owner, retain {}.", count, name, size);
   if (suspect.kind == SuspectKind::classLoaders) {
-    return fmt::format("{} live {} loaders each define {}, and retain {}.", count, name,
-                       candidate.definedClass, size);
+    return fmt::format("{} live {} loaders each define {}; with their classes they retain {}.",
+                       count, name, candidate.definedClass, size);
   }
   if (const Class* mirrored = graph.mirroredBy(graph.find(suspect.object.address)))
     return fmt::format("The statics of {} retain {}.", mirrored->name, size);
@@ -248,7 +160,7 @@ std::string_view nameOf(SuspectKind kind) {
 std::vector<LeakSuspect> findLeakSuspects(const DominatorTree& tree, Work& work, double minShare) {
   const uint64_t minBytes = std::max<uint64_t>(shareOf(tree.liveBytes(), minShare), 1);
   std::vector<Candidate> candidates = repeatedLoaders(tree);
-  for (const Node node : AccumulationFinder(tree, minBytes).find())
+  for (const Node node : accumulationPoints(tree, minBytes))
     candidates.push_back({SuspectKind::accumulation, node, 1, tree.retainedBytes(node), {node}});
   for (Candidate& each : numerousInstances(tree, minBytes)) candidates.push_back(std::move(each));
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::retainedBytes);
@@ -261,15 +173,17 @@ std::vector<LeakSuspect> findLeakSuspects(const DominatorTree& tree, Work& work,
   work.progress.begin("Describing suspects", candidates.size());
   std::vector<LeakSuspect> suspects;
   for (const Candidate& candidate : candidates) {
-    LeakSuspect& suspect = suspects.emplace_back(LeakSuspect{
-        candidate.kind, tree.object(candidate.largest), candidate.instances,
-        candidate.retainedBytes,
-        static_cast<double>(candidate.retainedBytes) / static_cast<double>(tree.liveBytes())});
-    suspect.summary = summaryOf(tree.graph(), suspect, candidate);
+    LeakSuspect& suspect = suspects.emplace_back(
+        LeakSuspect{candidate.kind, tree.object(candidate.largest), candidate.instances});
     suspect.holds = holdingsOf(tree, candidate, minBytes, work);
+    suspect.retainedBytes = suspect.holds.total.bytes;
+    suspect.share =
+        static_cast<double>(suspect.retainedBytes) / static_cast<double>(tree.liveBytes());
+    suspect.summary = summaryOf(tree.graph(), suspect, candidate);
     suspect.path = folded(pathTo(tree.marking(), candidate.largest));
     work.progress.advance(1);
   }
+  std::ranges::stable_sort(suspects, std::greater(), &LeakSuspect::retainedBytes);
   preferLastingPaths(tree.graph(), suspects, work);
   return suspects;
 }
