@@ -118,34 +118,34 @@ class StackWalker {
   }
 
   // A mounted continuation is thawed a few frames at a time. The frame that entered it lies just
-  // above them, past their stack arguments, and starts with a ContinuationEntry: the entry before
-  // it, then the Continuation.
+  // above them, past their stack arguments. vmStructs does not lead to it, so it is known by its
+  // return address and by the Continuation in its first words (continuationEntry.hpp).
   FramePosition addFrozenCallers(const FrameReader& reader, Address sp) {
-    constexpr int kMaxArgumentWords = 1 << 17;
-    for (int index = 0; index < kMaxArgumentWords; ++index) {
-      const Address entry = runtime_.slot(sp, index);
-      if (!reader.stack().contains(entry)) break;
-      const Address outer = runtime_.word(entry);
-      if (outer != 0 && (outer <= entry || !reader.stack().contains(outer))) continue;
-      const auto continuation = runtime_.probe(runtime_.objectIn(runtime_.slot(entry, 1)));
-      if (!continuation || !continuation->klass->extends(kContinuationClass)) continue;
-      const FramePosition position{enterCode(), entry, 0, entry};
-      const auto caller = reader.callerOf(reader.frameAt(position));
-      if (!runtime_.code.contains(caller->pc & runtime_.layout.pcMask)) continue;
-      addContinuation(*continuation);
-      return position;
+    constexpr uint64_t kAlignment = 16;
+    constexpr uint64_t kMaxArgumentBytes = 1 << 20;
+    const CodeBlob enter = enterCode();
+    const Address end = std::min(sp + kMaxArgumentBytes, reader.stack().end - enter.frameBytes);
+    for (Address entry = alignUp(sp, kAlignment); entry < end; entry += kAlignment) {
+      const Address pc = reader.returningTo(entry + enter.frameBytes).pc;
+      if (!runtime_.code.contains(pc & runtime_.layout.pcMask)) continue;
+      for (const int index : {1, 2}) {
+        const auto object = runtime_.probe(runtime_.objectIn(runtime_.slot(entry, index)));
+        if (!object || !object->klass->extends(kContinuationClass)) continue;
+        addContinuation(*object);
+        return {enter.code.start, entry, 0, entry};
+      }
     }
     throw CorruptData(sp, "the frame that entered a continuation is missing");
   }
 
-  Address enterCode() const {
+  CodeBlob enterCode() const {
     const Context& context = runtime_.context;
     for (const Class* klass : runtime_.classes.named(kContinuationClass)) {
       for (const Address method : methodsOf(context, klass->address)) {
         if (runtime_.method(method).name != "enterSpecial") continue;
         if (const auto blob =
                 runtime_.code.blobAt(MethodPointer(context, method)._code().address()))
-          return blob->code.start;
+          return *blob;
       }
     }
     throw CorruptData(0, "the code that enters continuations is missing");
