@@ -7,6 +7,16 @@ constexpr uint64_t kMaxNativeFrameBytes = 1 << 20;
 constexpr unsigned kMaxScannedWords = 256;
 constexpr uint64_t kModuleHeaderBytes = 256;
 
+bool isExecutable(const AddressSpace& memory, Address address) {
+  const Module* module = memory.moduleAt(address);
+  if (module != nullptr && address - module->range.start < kModuleHeaderBytes) return false;
+  const Segment* segment = findByAddress(memory.dump().segments, address);
+  // A small minidump has no permissions, and gcore lists no mapping that it left out.
+  const bool knowsPermissions =
+      segment != nullptr && (memory.dump().format == DumpFormat::elf || module == nullptr);
+  return knowsPermissions ? segment->executable : module != nullptr;
+}
+
 bool isX86(const Target& target) {
   return target.architecture == Architecture::x86_64 || target.architecture == Architecture::x86;
 }
@@ -61,19 +71,15 @@ std::optional<Registers> scanForCaller(const AddressSpace& memory, const Registe
 
 }  // namespace
 
-bool isExecutable(const AddressSpace& memory, Address address) {
-  const Module* module = memory.moduleAt(address);
-  if (module != nullptr && address - module->range.start < kModuleHeaderBytes) return false;
-  const Segment* segment = findByAddress(memory.dump().segments, address);
-  // A small minidump has no permissions, and gcore lists no mapping that it left out.
-  const bool knowsPermissions =
-      segment != nullptr && (memory.dump().format == DumpFormat::elf || module == nullptr);
-  return knowsPermissions ? segment->executable : module != nullptr;
+bool mayBeExecutable(const AddressSpace& memory, Address address) {
+  const std::vector<Segment>& segments = memory.dump().segments;
+  return isExecutable(memory, address) || (findByAddress(segments, address) != nullptr &&
+                                           std::ranges::none_of(segments, &Segment::executable));
 }
 
 std::optional<Registers> guessCaller(const AddressSpace& memory, const Registers& frame) {
   // A call through a bad pointer faults before the callee has made a frame.
-  if (!isExecutable(memory, frame.pc)) {
+  if (!mayBeExecutable(memory, frame.pc)) {
     if (frame.link != 0) return Registers{.pc = frame.link, .sp = frame.sp, .fp = frame.fp};
     return scanForCaller(memory, frame);
   }

@@ -6,8 +6,8 @@
 
 namespace jddr {
 
-/// Whether the process could run what is at `address`, in a module or not.
-bool isExecutable(const AddressSpace& memory, Address address);
+/// Whether `address` is in code, or in memory of a dump that does not record permissions.
+bool mayBeExecutable(const AddressSpace& memory, Address address);
 
 /// The likely `pc`, `sp` and `fp` of the caller of a frame that has no unwind table: by the frame
 /// pointer or the back chain, or else the nearest word on the stack that could be a return address.

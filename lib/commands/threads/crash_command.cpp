@@ -6,6 +6,7 @@
 #include "commands/threads/stack_views.h"
 #include "commands/threads/thread_commands.h"
 #include "native/disassembler.h"
+#include "openj9/native_memory/allocations.h"
 
 namespace jddr {
 namespace {
@@ -87,9 +88,30 @@ void runCrash(Invocation& invocation) {
              }));
 }
 
+// Only OpenJ9 tags its blocks. Finding them takes a search of memory, so it is left for the
+// addresses that nothing else explains.
+void addNativeAllocations(const Invocation& invocation, Address address,
+                          std::vector<Place>& places) {
+  const Jvm* jvm = readableJvm(invocation);
+  if (jvm == nullptr || jvm->kind() != VmKind::openj9 || places.empty() ||
+      places.front().kind != "mapping")
+    return;
+  attemptPart(invocation.work.diagnostics, "the native allocations", [&] {
+    const auto& allocations = invocation.session.cached<openj9::Allocations>(
+        invocation.work, [&](Work& work) { return openj9::findAllocations(*jvm, work); });
+    for (const openj9::Allocation& block : allocations.blocks) {
+      if (!block.range.contains(address)) continue;
+      places.insert(places.begin(),
+                    {"allocation", "of " + humanBytes(block.range.size()), block.range.start,
+                     fmt::format("{}, by {}", block.category, block.callSite)});
+    }
+  });
+}
+
 void runWhatis(Invocation& invocation) {
   const Address address = invocation.address("ADDRESS");
-  const std::vector<Place> places = placesOf(invocation, address, invocation.work.diagnostics);
+  std::vector<Place> places = placesOf(invocation, address, invocation.work.diagnostics);
+  addNativeAllocations(invocation, address, places);
   Report& report = invocation.report;
   report.set("address", Value::Hex{address});
   report.set("places", Value::listOf(places, [](const Place& place) {

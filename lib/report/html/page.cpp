@@ -12,9 +12,11 @@ constexpr std::string_view kPageStyle =
 #include "embedded/page.css.inc"
     ;
 constexpr std::string_view kPageScript =
+#include "embedded/page.js.inc"
+    ;
+constexpr std::string_view kPageViews =
 #include "embedded/elements.js.inc"
 #include "embedded/memory.js.inc"
-#include "embedded/page.js.inc"
 #include "embedded/threads.js.inc"
 #include "embedded/treemap.js.inc"
     ;
@@ -27,12 +29,26 @@ void fillPlaceholder(std::string& page, std::string_view placeholder, std::strin
   page.replace(page.find(placeholder), placeholder.size(), content);
 }
 
+/// The field of its dominator that refers to a node; null if none does.
+Value holdingFieldOf(const DominatorTree& tree, Node node) {
+  const Node dominator = node == kRootNode ? kRootNode : tree.dominatorOf(node);
+  if (dominator == kRootNode || tree.object(dominator).klass->isArray()) return {};
+  Value name;
+  Diagnostics reportedByMarking;
+  reportedByMarking.attempt("a dominator", [&] {
+    const Marking& marking = tree.marking();
+    for (const Link& link : tree.graph().links(marking.objectOf(dominator), marking.objectOf(node)))
+      if (link.field != nullptr) name = link.field->name;
+  });
+  return name;
+}
+
 }  // namespace
 
 std::string toHtmlPage(const Value& data) {
   std::string page(kPageMarkup);
   fillPlaceholder(page, "/* STYLE */", kPageStyle);
-  fillPlaceholder(page, "/* SCRIPT */", kPageScript);
+  fillPlaceholder(page, "/* SCRIPT */", std::string(kPageViews).append(kPageScript));
   fillPlaceholder(page, "\"DATA\"", toJson(data));  // Last, as a dump may hold a placeholder.
   return page;
 }
@@ -49,6 +65,7 @@ Value treemapOf(const DominatorTree& tree) {
       address = object.address;
     }
     return Value::Record{{"name", name},
+                         {"field", holdingFieldOf(tree, each.node)},
                          {"address", Value::address(address)},
                          {"retained_bytes", tree.retainedBytes(each.node)},
                          {"children", Value::List(each.children.begin(), each.children.end())}};

@@ -71,6 +71,7 @@ interface Suspect {
 /** The first is the root. `children` are indexes, largest first. */
 interface TreemapNode {
   name: string;
+  field: string | null;
   address: string | null;
   retained_bytes: number;
   children: number[];

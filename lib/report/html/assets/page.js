@@ -2,7 +2,7 @@
           guiltyThreadView, deadlocksView, threadsView */
 
 /** @param {PageData} data */
-function verdictView({triage, diagnostics, redacted}) {
+function verdictView({triage, leaks, diagnostics, redacted}) {
   const troubled = triage.cause.kind !== "requested" || triage.deadlocks.length > 0;
   const section = make("section", troubled ? "bad" : diagnostics.length > 0 ? "doubt" : "good",
                        make("h1", "", triage.verdict));
@@ -13,6 +13,8 @@ function verdictView({triage, diagnostics, redacted}) {
    */
   const addFact = (label, text) =>
       section.append(make("p", "", make("span", "faint", label + " "), make("code", "", text)));
+  const suspect = leaks.answer && leaks.answer.suspects[0];
+  if (suspect) section.append(make("p", "", suspect.summary));
   if (troubled) addFact("Signature", triage.signature);
   if (triage.vm && triage.vm.command_line) addFact("Command line", triage.vm.command_line);
   for (const command of triage.next) addFact("Next", command);

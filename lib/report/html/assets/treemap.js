@@ -71,8 +71,8 @@ function treemapView(nodes) {
   let shownPath = [nodes[0]];
 
   /** @param {TreemapNode} node */
-  const describe = (node) => `${node.name}${node.address ? " at " + node.address : ""} retains ` +
-      `${bytesText(node.retained_bytes)}, ` +
+  const describe = (node) => `${node.name}${node.address ? " at " + node.address : ""}: ` +
+      `${bytesText(node.retained_bytes)} retained, ` +
       shareText(node.retained_bytes / Math.max(nodes[0].retained_bytes, 1));
 
   /**
@@ -90,9 +90,9 @@ function treemapView(nodes) {
       if (index < children.length) {
         const hue = parentHue === undefined ? TILE_HUES[index % TILE_HUES.length] : parentHue;
         drawTile([...path, children[index]], tileBox, hue);
-      } else if (parentHue === undefined) {
+      } else if (parentHue === undefined || (index > 0 && tileBox.width > 130)) {
         const name = parent.address ? "itself and smaller objects" : "smaller objects";
-        canvas.append(placeTile(titled(make("div", "tile rest"), name), tileBox, name, restBytes));
+        canvas.append(placeTile(make("div", "tile rest"), tileBox, name, restBytes));
       }
     });
   }
@@ -106,7 +106,7 @@ function treemapView(nodes) {
     const node = path[path.length - 1];
     const depth = path.length - shownPath.length - 1;
     const tile = styled(make("button", "tile"), {"--hue": hue, "--depth": depth});
-    const shortName = node.name.replace(/[\w$]+\./g, "");
+    const shortName = (node.field ? `${node.field}: ` : "") + node.name.replace(/[\w$]+\./g, "");
     canvas.append(placeTile(titled(tile, describe(node)), box, shortName, node.retained_bytes));
     tile.addEventListener("click", () => show(path));
     const inside = {x: box.x + TILE_MARGIN, y: box.y + TILE_LABEL_HEIGHT,
