@@ -116,7 +116,7 @@ class Program:
             return self.gcore()
         if self.vm.kind == "openj9":
             self.process.send_signal(signal.SIGQUIT)
-            self.read_until("JVMDUMP013I")
+            self.read_until(("JVMDUMP013I", "JVMDUMP056I"))  # "Processed dump event"
             return self.folder / "system.dmp"
         self.process.send_signal(signal.SIGABRT)
         return self.crash_dump()
