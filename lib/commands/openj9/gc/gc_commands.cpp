@@ -2,6 +2,19 @@
 
 namespace jddr {
 
-Commands openj9GcCommands() { return {}; }
+Commands openj9GcCommands() {
+  Commands commands{markmapCommand()};
+  for (const Commands& more : {vmTableCommands(), vmContainerCommands()})
+    commands.insert(commands.end(), more.begin(), more.end());
+  return commands;
+}
+
+Value classNameAt(const Jvm& jvm, Address address) {
+  try {
+    return jvm.objects().objectAt(address).klass->name;
+  } catch (const CorruptData&) {
+    return {};
+  }
+}
 
 }  // namespace jddr
