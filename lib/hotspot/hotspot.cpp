@@ -68,8 +68,8 @@ std::unique_ptr<Jvm> openModule(const AddressSpace& memory, const Module& module
   try {
     if (!findExport(memory, module, kStructsExport)) return nullptr;
     isTheVm = true;
-    return openJvm(memory, module.range.start,
-                   [&](std::string_view name) { return findExport(memory, module, name); });
+    const auto exports = [&](std::string_view name) { return findExport(memory, module, name); };
+    return std::make_unique<Jvm>(kDriver, readContext(memory, exports), module.range.start);
   } catch (const CorruptData& damage) {
     if (!isTheVm) return nullptr;
     throw Unanswerable(fmt::format("HotSpot's description of itself, in {}, cannot be read: {}",
@@ -79,13 +79,14 @@ std::unique_ptr<Jvm> openModule(const AddressSpace& memory, const Module& module
 
 }  // namespace
 
-std::unique_ptr<Jvm> openJvm(const AddressSpace& memory, Address base,
-                             const ExportLookup& exports) {
+const VmDriver& driver() { return kDriver; }
+
+std::unique_ptr<Context> readContext(const AddressSpace& memory, const ExportLookup& exports) {
   auto context = std::make_unique<Context>(memory, readVmStructs(memory, exports));
   if (flagIsOn(*context, "UseZGC") && flagValue(*context, "ZGenerational") == 0)
     context = std::make_unique<Context>(memory, withoutGenerationalZ(context->structures()));
   readCompression(*context);
-  return std::make_unique<Jvm>(kDriver, std::move(context), base);
+  return context;
 }
 
 std::unique_ptr<Jvm> findJvm(const AddressSpace& memory) {

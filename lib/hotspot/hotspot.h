@@ -11,7 +11,10 @@ namespace jddr::hotspot {
 /// that cannot be read.
 std::unique_ptr<Jvm> findJvm(const AddressSpace& memory);
 
-/// The VM of the module at `base`, which has those exports. Throws CorruptData.
-std::unique_ptr<Jvm> openJvm(const AddressSpace& memory, Address base, const ExportLookup& exports);
+// The two halves of findJvm(), for a VM whose exports are known.
+
+/// Throws CorruptData.
+std::unique_ptr<Context> readContext(const AddressSpace& memory, const ExportLookup& exports);
+const VmDriver& driver();
 
 }  // namespace jddr::hotspot

@@ -6,6 +6,7 @@
 #include "hotspot/classes/field_table.h"
 #include "hotspot/classes/metadata.h"
 #include "hotspot/gc/references.h"
+#include "hotspot/objects/mark_words.h"
 #include "jvm/object_reader.h"
 
 namespace jddr::hotspot {
@@ -56,6 +57,17 @@ Class describeKlass(const KlassPointer& pointer, unsigned alignment) {
   return klass;
 }
 
+/// What Java adds to the name of a VM-anonymous class, such as a lambda's, in 8 and 11.
+std::string anonymousSuffix(const Context& context, const MarkWords& markWords,
+                            const Class& klass) {
+  if (ClassLoaderDataPointer::_klassesOffset(context))
+    return fmt::format("/0x{:0{}x}", klass.address, context.wordSize() * 2);
+  const auto mark = context.memory().tryReadWord(klass.mirror);
+  if (!mark) return {};
+  const auto hash = markWords.fault(*mark) ? std::nullopt : markWords.decode(*mark).identityHash;
+  return hash ? "/" + std::to_string(*hash) : std::string();  // Java has not asked for the name.
+}
+
 /// The loaders as Java sees them. The VM gives a hidden or anonymous class a ClassLoaderData of
 /// its own; here it counts as a class of the loader that it names.
 class LoaderIndex {
@@ -91,6 +103,7 @@ class HotSpotClasses final : public Classes {
  public:
   HotSpotClasses(const Jvm& jvm, Diagnostics& damage) : jvm_(jvm), context_(jvm.context()) {
     const References references(context_);
+    const MarkWords markWords(context_);
     const unsigned alignment = ObjectFormat(context_).alignment;
     const auto loaderData = listLoaderData(context_, damage);
     const LoaderIndex loaders(loaderData, references, damage);
@@ -103,6 +116,9 @@ class HotSpotClasses final : public Classes {
         klass.loader = loaders.loaderOf(pointer);
         klass.mirror =
             references.decodeHandle(oopField(pointer, KlassPointer::_java_mirrorNames()));
+        if (!klass.isArray() && klass.loader != pointer._class_loader_data().address() &&
+            klass.name.find('/') == std::string::npos)
+          klass.name += anonymousSuffix(context_, markWords, klass);
         classes.push_back(std::move(klass));
       });
     }

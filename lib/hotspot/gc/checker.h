@@ -10,8 +10,9 @@ namespace jddr::hotspot {
 
 class HotSpotChecker final : public HeapChecker {
  public:
-  /// `reached` is null unless the heap was traced.
-  HotSpotChecker(const Jvm& jvm, std::span<const Space> spaces, const ReachedObjects* reached);
+  /// `activeTops` is OpenBuffers'. `reached` is null unless the heap was traced.
+  HotSpotChecker(const Jvm& jvm, std::span<const Space> spaces, std::span<const Address> activeTops,
+                 const ReachedObjects* reached);
 
   void checkObjects(std::span<const HeapObject> objects,
                     std::vector<Problem>& problems) const override;
@@ -23,6 +24,7 @@ class HotSpotChecker final : public HeapChecker {
   const Classes& classes_;
   const HotSpotObjects& objects_;
   std::span<const Space> spaces_;
+  std::span<const Address> activeTops_;
   const ReachedObjects* reached_;
   bool isCollecting_;
 };

@@ -13,17 +13,25 @@ bool hasLayout(std::span<const Space> spaces, Space::Layout layout) {
   return std::ranges::find(spaces, layout, &Space::layout) != spaces.end();
 }
 
-std::vector<Space> readSpacesToWalk(const Jvm& jvm, Diagnostics& damage) {
+/// Memory that a thread or the collector is filling, but that the VM does not export as such,
+/// holds stale objects. Those spaces cannot be parsed.
+std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
+                                    Diagnostics& damage) {
   std::vector<Space> spaces = readSpaces(jvm.context(), damage);
-  if (objectsOf(jvm).references().forwarding().phase() != Forwarding::Phase::copying ||
-      collectorOf(jvm.context()) == Collector::serial)
-    return spaces;
-  // The other collectors copy into buffers that are not exported, and whose unused parts hold
-  // stale objects.
-  for (Space& space : spaces) {
-    if (space.kind != "eden" && space.layout == Space::Layout::contiguous)
+  const auto giveUpParsing = [&](bool eden, const std::string& why) {
+    for (Space& space : spaces) {
+      const bool isEden = space.kind == "eden" || space.kind == "heap" || space.kind == "regular";
+      if (isEden != eden || space.layout != Space::Layout::contiguous) continue;
       space.layout = Space::Layout::unparsable;
-  }
+      damage.warn(why + ", only reachable objects are listed");
+    }
+  };
+  if (buffers.mayBeIncomplete)
+    giveUpParsing(true, "a thread was taking a new allocation buffer: where threads allocate");
+  // Serial copies one object at a time; the others copy into buffers.
+  if (objectsOf(jvm).references().forwarding().phase() == Forwarding::Phase::copying &&
+      collectorOf(jvm.context()) != Collector::serial)
+    giveUpParsing(false, "a collection was copying objects: outside eden");
   return spaces;
 }
 
@@ -32,14 +40,13 @@ class HotSpotHeap final : public Heap {
   HotSpotHeap(const Jvm& jvm, Diagnostics& damage)
       : memory_(jvm.memory()),
         objects_(objectsOf(jvm)),
-        spaces_(readSpacesToWalk(jvm, damage)),
+        buffers_(readOpenBuffers(jvm.context(), objects_, damage)),
+        spaces_(readSpacesToWalk(jvm, buffers_, damage)),
         kernel_(jvm.context(), objects_, hasLayout(spaces_, Space::Layout::freeChunks)),
         reached_(hasLayout(spaces_, Space::Layout::unparsable)
                      ? std::make_unique<ReachedObjects>(jvm, spaces_, damage)
                      : nullptr),
-        checker_(jvm, spaces_, reached_.get()) {
-    if (hasLayout(spaces_, Space::Layout::contiguous))
-      openBuffers_ = readOpenBuffers(jvm.context(), objects_, damage);
+        checker_(jvm, spaces_, buffers_.activeTops, reached_.get()) {
     for (size_t index = 0; index < spaces_.size(); ++index) regions_.push_back(regionOf(index));
     const Class* intArray = jvm.classes().find("int[]");
     if (intArray != nullptr && !objects_.shapes().hasFillerClasses() && !reached_ &&
@@ -49,7 +56,7 @@ class HotSpotHeap final : public Heap {
 
   const std::vector<Region>& regions() const override { return regions_; }
   void scan(Scan& scan) const override { kernel_.scan(scan); }
-  std::vector<AddressRange> openBuffers() const override { return openBuffers_; }
+  std::vector<AddressRange> openBuffers() const override { return buffers_.unused; }
   const HeapChecker& checker() const override { return checker_; }
 
   Problem explainStuck(const Span& /*span*/, Address address) const override {
@@ -85,7 +92,7 @@ class HotSpotHeap final : public Heap {
         if (space.marks) addMarked(*space.marks);
         addObjectSpans(region,
                        {space.marks ? space.marks->covered.end : space.used.start, space.used.end},
-                       openBuffers_);
+                       buffers_.unused);
     }
     return region;
   }
@@ -112,11 +119,11 @@ class HotSpotHeap final : public Heap {
 
   const AddressSpace& memory_;
   const HotSpotObjects& objects_;
+  OpenBuffers buffers_;
   std::vector<Space> spaces_;
   Kernel kernel_;
   std::unique_ptr<ReachedObjects> reached_;
   HotSpotChecker checker_;
-  std::vector<AddressRange> openBuffers_;
   std::vector<Region> regions_;
 };
 

@@ -52,10 +52,11 @@ uint64_t Kernel::freeChunkBytes(Bytes chunk) const {
   if (chunk.size() < chunks_.leastBytes) return 0;
   const auto wordAt = [&](uint64_t offset) { return format.markOf(&chunk[offset]); };
   const uint64_t size = wordAt(chunks_.sizeOffset);
-  if (chunks_.markBit == 0)
-    return (wordAt(chunks_.previousOffset) & 1) != 0 ? size * format.wordSize : 0;
-  const bool isFree = (size & kLockAndBiasBits) == 1 && (size & chunks_.markBit) != 0;
-  return isFree ? (size >> chunks_.sizeShift) * format.wordSize : 0;
+  const bool isInMark = chunks_.markBit != 0;
+  const bool isFree = isInMark ? (size & kLockAndBiasBits) == 1 && (size & chunks_.markBit) != 0
+                               : (wordAt(chunks_.previousOffset) & 1) != 0;
+  const uint64_t bytes = (size >> chunks_.sizeShift) * format.wordSize;
+  return isFree && bytes >= chunks_.leastBytes && bytes % format.alignment == 0 ? bytes : 0;
 }
 
 Step Kernel::decodeForwarded(Address address, Bytes bytes) const {
@@ -78,8 +79,7 @@ Step Kernel::decodeAny(const Span& span, Address address, Bytes bytes) const {
   if (method == ScanMethod::marked && !marks_[span.parameter].isMarked(address))
     return stepOverUnmarked(marks_[span.parameter], address, span.range.end);
   if (method == ScanMethod::freeChunks) {
-    const uint64_t free = freeChunkBytes(bytes);
-    if (free >= chunks_.leastBytes && free % shapes_.format().alignment == 0)
+    if (const uint64_t free = freeChunkBytes(bytes); free != 0)
       return {.kind = Step::Kind::free, .heapBytes = free};
   }
   Step step = decodeForwarded(address, bytes);

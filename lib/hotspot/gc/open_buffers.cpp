@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "hotspot/gc/collector.h"
 #include "hotspot/java_threads.h"
 
 namespace jddr::hotspot {
 namespace {
+
+constexpr int64_t kBusyThreadBytes = 64 << 10;
 
 /// What a buffer keeps back past its end, for prefetching and for the filler that will close it.
 uint64_t bufferReserveBytes(const Context& context, const Shapes& shapes) {
@@ -60,33 +63,40 @@ Address startOfUnfinishedObject(const AddressSpace& memory, const Shapes& shapes
   return rest.start;
 }
 
-bool mayBeAllocating(const JavaThreadPointer& thread) {
-  const uint64_t state = thread._thread_state().bits();
-  return state == VmConstants::_thread_in_Java(thread.context()) ||
-         state == VmConstants::_thread_in_vm(thread.context());
+void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects, uint64_t reserve,
+                 OpenBuffers& buffers) {
+  const Context& context = thread.context();
+  const ThreadLocalAllocBufferPointer buffer = thread._tlab();
+  AddressRange used{buffer._start().address(), buffer._top().address()};
+  const Address end = allocationEndOf(buffer);
+  const bool isInVm = thread._thread_state().bits() == VmConstants::_thread_in_vm(context);
+  if (used.start == 0 || used.end < used.start || end < used.end) {
+    // Compiler and service threads are often in the VM with no buffer, but they hardly allocate.
+    if (isInVm && thread._allocated_bytes() > kBusyThreadBytes) buffers.mayBeIncomplete = true;
+    return;
+  }
+  if (isInVm || thread._thread_state().bits() == VmConstants::_thread_in_Java(context)) {
+    buffers.activeTops.push_back(used.end);
+    if (objects.references().forwarding().phase() == Forwarding::Phase::none)
+      used.end = startOfUnfinishedObject(context.memory(), objects.shapes(), used);
+  }
+  buffers.unused.push_back({used.end, end + reserve});
 }
 
 }  // namespace
 
-std::vector<AddressRange> readOpenBuffers(const Context& context, const HotSpotObjects& objects,
-                                          Diagnostics& damage) {
+OpenBuffers readOpenBuffers(const Context& context, const HotSpotObjects& objects,
+                            Diagnostics& damage) {
   const uint64_t reserve = bufferReserveBytes(context, objects.shapes());
-  const bool isMoving = objects.references().forwarding().phase() != Forwarding::Phase::none;
-  std::vector<AddressRange> buffers;
+  OpenBuffers buffers;
   for (const JavaThreadPointer& thread : javaThreads(context, damage)) {
-    damage.attempt(fmt::format("the allocation buffer of thread {}", hex(thread.address())), [&] {
-      const ThreadLocalAllocBufferPointer buffer = thread._tlab();
-      const AddressRange used{buffer._start().address(), buffer._top().address()};
-      const Address end = allocationEndOf(buffer);
-      // A buffer that is being replaced has some of these cleared, or still has the last one's.
-      if (used.start == 0 || used.end < used.start || end < used.end) return;
-      const bool isRunning = mayBeAllocating(thread) && !isMoving;
-      buffers.push_back(
-          {isRunning ? startOfUnfinishedObject(context.memory(), objects.shapes(), used) : used.end,
-           end + reserve});
-    });
+    damage.attempt(fmt::format("the allocation buffer of thread {}", hex(thread.address())),
+                   [&] { addBufferOf(thread, objects, reserve, buffers); });
   }
-  std::ranges::sort(buffers);
+  // The thread that asked for a collection waits for it in the VM.
+  if (isInCollectionPause(context)) buffers.mayBeIncomplete = false;
+  std::ranges::sort(buffers.unused);
+  std::ranges::sort(buffers.activeTops);
   return buffers;
 }
 

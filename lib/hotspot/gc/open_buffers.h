@@ -6,9 +6,18 @@
 
 namespace jddr::hotspot {
 
-/// The unused part of each thread's allocation buffer, sorted. It includes an object that the
-/// thread has made room for but has not yet given a header.
-std::vector<AddressRange> readOpenBuffers(const Context& context, const HotSpotObjects& objects,
-                                          Diagnostics& damage);
+/// What the threads were allocating into when they were stopped.
+struct OpenBuffers {
+  /// The unused part of each buffer, sorted. It includes an object that the thread has made room
+  /// for but has not yet given a header.
+  std::vector<AddressRange> unused;
+  /// Sorted. An object that ends at one of these may not have been cleared yet.
+  std::vector<Address> activeTops;
+  /// A thread may have taken a buffer that it has not recorded yet, full of stale objects.
+  bool mayBeIncomplete = false;
+};
+
+OpenBuffers readOpenBuffers(const Context& context, const HotSpotObjects& objects,
+                            Diagnostics& damage);
 
 }  // namespace jddr::hotspot

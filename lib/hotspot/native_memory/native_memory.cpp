@@ -1,9 +1,77 @@
 #include "hotspot/native_memory/native_memory.h"
 
-namespace jddr::hotspot {
+#include <map>
 
-NativeMemory readNativeMemory(const Jvm& /*jvm*/, Diagnostics& /*damage*/) {
-  throw Unanswerable("this is not supported yet");
+#include "hotspot/classes/metadata.h"
+#include "hotspot/native_memory/tracking.h"
+#include "structures/hotspot/native_memory.h"
+
+namespace jddr::hotspot {
+namespace {
+
+/// The VM commits memory by making it writable.
+uint64_t committedBytesIn(const Dump& dump, AddressRange range) {
+  uint64_t bytes = 0;
+  for (const Segment& segment : dump.segments)
+    if (segment.writable) bytes += segment.range.intersection(range).size();
+  return bytes;
+}
+
+AddressRange codeCacheRange(const Context& context) {
+  if (const auto heap = CodeCacheBoundsPointer::_heap(context))
+    return {heap->_memory()._low_boundary().address(), heap->_memory()._high_boundary().address()};
+  return {CodeCacheBoundsPointer::_low_bound(context).address(),
+          CodeCacheBoundsPointer::_high_bound(context).address()};
+}
+
+/// Metaspace's counters are not exported. This measures, in each mapping, the stretch that holds
+/// classes and methods, in the granules in which the VM commits it.
+class MetadataExtents {
+ public:
+  explicit MetadataExtents(const Dump& dump) : dump_(dump) {}
+
+  void add(Address address) {
+    constexpr uint64_t kGranuleBytes = 64 << 10;
+    const Segment* segment = findByAddress(dump_.segments, address);
+    if (segment == nullptr || !segment->writable) return;
+    const Address start = alignDown(address, kGranuleBytes);
+    const AddressRange granule = segment->range.intersection({start, start + kGranuleBytes});
+    AddressRange& extent = extents_.try_emplace(segment, granule).first->second;
+    extent = {std::min(extent.start, granule.start), std::max(extent.end, granule.end)};
+  }
+
+  uint64_t bytes() const {
+    uint64_t total = 0;
+    for (const auto& [segment, extent] : extents_) total += extent.size();
+    return total;
+  }
+
+ private:
+  const Dump& dump_;
+  std::map<const Segment*, AddressRange> extents_;
+};
+
+uint64_t classMetadataBytes(const Jvm& jvm, Diagnostics& damage) {
+  MetadataExtents extents(jvm.memory().dump());
+  for (const Class& klass : jvm.classes().all()) {
+    extents.add(klass.address);
+    if (klass.isArray() || klass.state != ClassState::loaded) continue;
+    damage.attempt("the metadata of " + klass.name, [&] {
+      const InstanceKlassPointer pointer(jvm.context(), klass.address);
+      extents.add(pointer._constants().address());
+      for (const Address method : elementsOf(pointer._methods())) extents.add(method);
+    });
+  }
+  return extents.bytes();
+}
+
+}  // namespace
+
+NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage) {
+  const AddressRange code = codeCacheRange(jvm.context());
+  return {.classMetadataBytes = classMetadataBytes(jvm, damage),
+          .codeCacheBytes = committedBytesIn(jvm.memory().dump(), code),
+          .categories = readTrackingSummary(jvm.context(), code.size(), damage)};
 }
 
 }  // namespace jddr::hotspot

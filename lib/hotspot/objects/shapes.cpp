@@ -22,7 +22,7 @@ Shapes::Shapes(const Context& context, const Classes& classes, Diagnostics& dama
 }
 
 Shape::Kind Shapes::kindOf(const Classes& classes, const Class& klass) {
-  // FillerArray in 19 to 21.0.2, then FillerElement[].
+  // FillerObject, and an array that is FillerArray in 19 and FillerElement[] later.
   if (klass.name.starts_with("jdk.internal.vm.Filler") ||
       klass.name.starts_with("Ljdk.internal.vm.Filler")) {
     hasFillerClasses_ = true;

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "jvm/vm_info.h"
+#include "types/context.h"
+
+namespace jddr::hotspot {
+
+/// The committed memory in each category of Native Memory Tracking; nothing if that was off.
+/// `codeCacheBytes` is the size of the code cache's reservation.
+std::vector<NativeCategory> readTrackingSummary(const Context& context, uint64_t codeCacheBytes,
+                                                Diagnostics& damage);
+
+}  // namespace jddr::hotspot
