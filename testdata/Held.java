@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 
 /**
  * Keeps one object of each nested class alive in one way only, and drops the Dead ones. Its
- * argument is the library built from held.c. Run it with -Xbatch, so that hot methods are compiled.
+ * argument, if any, is the library built from held.c. With -Xbatch its hot methods are compiled.
  */
 public class Held {
   static final int HOT = 30_000;
@@ -63,7 +63,6 @@ public class Held {
   static native void holdInNativeCode();
 
   public static void main(String[] args) throws Exception {
-    System.load(args[0]);
     new BlockingFinalizer();
     do System.gc();
     while (!BlockingFinalizer.started.await(50, java.util.concurrent.TimeUnit.MILLISECONDS));
@@ -75,7 +74,10 @@ public class Held {
     plant("reused", Held::reuseSlot);
     plant("merged", () -> mergePaths(true));
     plant("locked", Held::lockOnly);
-    plant("jni", Held::holdInNativeCode);
+    if (args.length > 0) {
+      System.load(args[0]);
+      plant("jni", Held::holdInNativeCode);
+    }
     plant("compiled", Held::warmUp);
     Supplier<String> constant = () -> "only a constant pool holds this";
     constant.get();

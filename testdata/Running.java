@@ -8,6 +8,7 @@ import java.util.function.IntUnaryOperator;
 /**
  * Keeps threads busy, so that a dump catches them in prologues, stubs and leaf routines. Each is
  * named after the method that it calls from loop(). The argument is how many of each to start.
+ * Any input causes an OutOfMemoryError.
  */
 public class Running {
   static final int WARM = 20_000;
@@ -39,7 +40,7 @@ public class Running {
     }
     while (warm.get() < 2 * threads.size()) Thread.sleep(1);
     System.out.println("READY");
-    while (System.in.read() >= 0) {}
+    while (System.in.read() >= 0) sink = new long[1 << 28];
   }
 
   static void loop(IntUnaryOperator work) {

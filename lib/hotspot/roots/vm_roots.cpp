@@ -99,17 +99,16 @@ void addVmTables(const Runtime& runtime, const std::vector<Thread>& threads, Roo
 
 void addFinalizerQueue(const Runtime& runtime, RootList& roots) {
   const auto queue = runtime.reader.staticField("java.lang.ref.Finalizer", "queue");
-  if (!queue || queue->address() == 0) return;
+  // Finalizer has a `next` of its own, for another list.
+  const Class* base = runtime.classes.find("java.lang.ref.Reference");
+  const Field* next = base == nullptr ? nullptr : runtime.classes.instanceField(*base, "next");
+  if (!queue || queue->address() == 0 || next == nullptr) return;
   std::unordered_set<Address> seen;  // The last one links to itself.
   for (auto reference = runtime.reader.follow(runtime.reader.at(queue->address()), "head");
-       reference && seen.insert(reference->address).second;) {
-    // Finalizer has a `next` of its own, for another list.
-    const Class* base = runtime.classes.find("java.lang.ref.Reference");
-    const Field* next = base == nullptr ? nullptr : runtime.classes.instanceField(*base, "next");
+       reference && seen.insert(reference->address).second;
+       reference = runtime.probe(runtime.reader.read(reference->address, *next).address())) {
     if (const auto referent = runtime.reader.field(*reference, "referent"))
       roots.add({RootKind::finalizer, referent->address()});
-    if (next == nullptr) return;
-    reference = runtime.probe(runtime.reader.read(reference->address, *next).address());
   }
 }
 

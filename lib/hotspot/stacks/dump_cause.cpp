@@ -49,10 +49,8 @@ class CauseFinder {
       return fatalError(id);
     }
     // JDK 8 does not export the reporting thread, and a crash may be in none of the VM's.
-    if (const auto& fault = dump_.fault) {
-      const bool aborted = fault->signal == "SIGABRT" && fault->code != "SI_USER";
-      if (aborted || isFaultSignal(fault->signal)) return fatalError(fault->threadId);
-    }
+    if (dump_.fault && (isFaultSignal(dump_.fault->signal) || abortedItself(*dump_.fault)))
+      return fatalError(dump_.fault->threadId);
     if (hasOption("OnError") || flagIsOn(runtime_.context, "ShowMessageBoxOnError")) {
       for (const NativeThread& thread : dump_.threads)
         if (handledFault(thread.id)) return fatalError(thread.id);
@@ -61,6 +59,15 @@ class CauseFinder {
   }
 
  private:
+  /// As opposed to `kill -ABRT`, which asks for a dump.
+  bool abortedItself(const Fault& fault) const {
+    if (fault.signal != "SIGABRT") return false;
+    if (!fault.code.empty()) return fault.code == "SI_TKILL";
+    // The dump does not say who sent it. One from outside goes to the launcher's idle first thread.
+    return std::ranges::find(threads_, fault.threadId, &Thread::nativeId) != threads_.end() ||
+           handledFault(fault.threadId);
+  }
+
   bool hasOption(std::string_view name) const {
     Diagnostics ignored;
     const std::vector<VmFlag> flags = runtime_.jvm.flags(ignored);
@@ -134,10 +141,11 @@ class CauseFinder {
   DumpCause outOfMemoryCommand() const {
     for (const Thread& thread : threads_) {
       const JavaThreadPointer javaThread(runtime_.context, thread.address);
-      const NativeThread* native = nativeThread(thread.nativeId);
-      if (native == nullptr || thread.state != ThreadState::runnable ||
+      if (thread.state != ThreadState::runnable ||
           javaThread._thread_state() != JavaThreadState::blocked(runtime_.context))
         continue;
+      const NativeThread* native = nativeThread(thread.nativeId);
+      if (native == nullptr) continue;
       std::string_view found;
       const AddressRange frames{native->registers->sp,
                                 javaThread._anchor()._last_Java_sp().value()};

@@ -96,6 +96,8 @@ void FrameReader::readGenerated(StackFrame& frame) const {
     throw CorruptData(position.pc,
                       fmt::format("the stub '{}' has no frame to step over", blob->name));
   if (!blob->isMethod()) return;
+  if (runtime_.layout.hasBackChain && position.fp != position.unextendedSp + blob->frameBytes)
+    throw CorruptData(position.sp, "a frame is not of its method's size");
 
   const CompiledMethod compiled(runtime_.context, *blob);
   frame.method = &runtime_.method(compiled.method());

@@ -102,14 +102,16 @@ class RunningFrameSearch {
 
 }  // namespace
 
-std::optional<Registers> interruptedRegisters(const Runtime& runtime, uint64_t nativeThreadId) {
+std::optional<Registers> interruptedRegisters(const Runtime& runtime, const Thread& javaThread) {
   const Dump& dump = runtime.memory.dump();
+  const uint64_t nativeThreadId = javaThread.nativeId;
   const auto thread = std::ranges::find(dump.threads, nativeThreadId, &NativeThread::id);
   if (thread == dump.threads.end() || !thread->registers) return std::nullopt;
   if (runtime.code.contains(thread->registers->pc)) return thread->registers;
-  if (const std::vector<Fault> signals = findSignalFrames(runtime.memory, *thread);
-      !signals.empty())
-    return signals.back().registers;
+  const std::vector<Fault> signals = findSignalFrames(runtime.memory, *thread);
+  for (auto signal = signals.rbegin(); signal != signals.rend(); ++signal)
+    if (signal->registers && javaThread.javaStack.contains(signal->registers->sp))
+      return signal->registers;
   if (dump.fault && dump.fault->threadId == nativeThreadId && dump.fault->registers)
     return dump.fault->registers;
   return thread->registers;

@@ -6,7 +6,7 @@ namespace jddr::hotspot::execution {
 
 /// The registers that a thread had when it last ran Java code or a leaf routine: its own, or those
 /// that a signal or an exception interrupted.
-std::optional<Registers> interruptedRegisters(const Runtime& runtime, uint64_t nativeThreadId);
+std::optional<Registers> interruptedRegisters(const Runtime& runtime, const Thread& javaThread);
 
 /// The innermost Java frame of a thread that has recorded none, because it was running. Of the
 /// frames that the registers suggest, this is the first whose callers make sense.

@@ -13,7 +13,8 @@ Runtime::Runtime(const Jvm& dumpedJvm)
       code(context),
       classes(jvm.classes()),
       objects(jvm.objects()),
-      reader(jvm) {
+      reader(jvm),
+      threadClass(classes.find("java.lang.Thread")) {
   const MemRegionPointer reserved = CollectedHeapPointer::instance(context)._reserved();
   const Address start = reserved._start().address();
   reservedHeap_ = {start, start + reserved._word_size().value() * wordBytes};

@@ -39,6 +39,7 @@ class Runtime {
   const Classes& classes;
   const ObjectModel& objects;
   const ObjectReader reader;
+  const Class* const threadClass;  ///< java.lang.Thread; null if the dump lacks it.
 
  private:
   AddressRange reservedHeap_;

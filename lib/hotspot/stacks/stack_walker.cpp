@@ -107,7 +107,7 @@ class StackWalker {
   }
 
   std::optional<FramePosition> addRunningFrame(const FrameReader& reader, const Thread& thread) {
-    stack_.registers = interruptedRegisters(runtime_, thread.nativeId);
+    stack_.registers = interruptedRegisters(runtime_, thread);
     if (!stack_.registers)
       throw CorruptData(thread.address, "it was running, and the dump lacks its registers");
     const auto frame = findRunningFrame(reader, *stack_.registers);

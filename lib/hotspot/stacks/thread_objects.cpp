@@ -36,7 +36,7 @@ void applyStatus(int64_t status, Thread& thread) {
 
 /// A field of java.lang.Thread itself, which a subclass's field of that name must not hide.
 JavaValue threadField(const Runtime& runtime, Address object, std::string_view name) {
-  const Class* klass = runtime.classes.find("java.lang.Thread");
+  const Class* klass = runtime.threadClass;
   if (klass == nullptr) throw CorruptData(object, "the class java.lang.Thread is missing");
   if (const Field* field = runtime.classes.instanceField(*klass, name))
     return runtime.reader.read(object, *field);
