@@ -6,6 +6,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import sun.misc.Unsafe;
 
 /**
@@ -29,8 +30,16 @@ public class Churn {
     int[] values;
   }
 
-  public static class Unloaded {
-    public Object payload = new byte[3];
+  /** Hands itself over without reflection, whose caches would keep its loader alive. */
+  public static class Unloaded implements Supplier<Object> {
+    static {
+      System.getProperties().put("unloaded", new Unloaded());
+    }
+
+    @Override
+    public Object get() {
+      return new Unloaded();
+    }
   }
 
   /** Has no room to spare for its hash code. */
@@ -42,6 +51,7 @@ public class Churn {
     int value;
 
     @Override
+    @SuppressWarnings("deprecation")
     protected void finalize() {
       value++;
     }
@@ -91,11 +101,12 @@ public class Churn {
   /** Gives each kept object a dead neighbour that points to something large, and also dead. */
   static void plantDarkMatter() throws Exception {
     URL[] path = {Churn.class.getProtectionDomain().getCodeSource().getLocation()};
-    Class<?> doomed = new URLClassLoader(path, null).loadClass("Churn$Unloaded");
+    Class.forName("Churn$Unloaded", true, new URLClassLoader(path, null));
+    Supplier<?> doomed = (Supplier<?>) System.getProperties().remove("unloaded");
     Object large = new byte[100_000];
     for (int i = 0; i < KEPT; i++) {
       kept[i] = new Kept();
-      kept[i].neighbour = i % 50 == 0 ? doomed.getConstructor().newInstance() : new Object[] {large};
+      kept[i].neighbour = i % 50 == 0 ? doomed.get() : new Object[] {large};
     }
     if (Boolean.getBoolean("planted.gentle")) return;
     for (int i = 0; i < 200_000; i++) garbage = new byte[256];

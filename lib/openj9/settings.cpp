@@ -60,7 +60,8 @@ void readCollector(const Jvm& jvm, VmInfo& info) {
 }
 
 VmFlag flagOf(std::string_view option) {
-  for (const std::string_view sized : {"-Xmx", "-Xms", "-Xmnx", "-Xmns", "-Xmn", "-Xsoftmx"})
+  for (const std::string_view sized :
+       {"-Xmx", "-Xms", "-Xmnx", "-Xmns", "-Xmn", "-Xsoftmx", "-Xss"})
     if (option.starts_with(sized) && option.find_first_of("0123456789") == sized.size())
       return {std::string(sized), std::string(option.substr(sized.size()))};
   if (option.starts_with("-XX:+") || option.starts_with("-XX:-"))

@@ -107,7 +107,9 @@ class J9Checker : public HeapChecker {
     const auto offset = checkedClasses_[object.classIndex].lockOffset;
     if (!offset) return;
     const uint64_t word = loadUnsigned(&bytes[*offset], format_.slotBytes, format_.byteOrder);
-    if ((word & ~lockBits_) == 0 || collecting_ || isLockOwner(word) || mayDangle(object)) return;
+    if ((word & ~lockBits_) == 0 || collecting_ || isLockOwner(word) ||
+        darkMatter_.mayInclude(object.address))
+      return;
     problems.push_back(
         {object.address, "header",
          fmt::format("the lock word is {}; expected a thread or a monitor", hex(word)),
@@ -128,7 +130,8 @@ class J9Checker : public HeapChecker {
     const uint64_t dataBytes =
         uint64_t{array.length} * bytesOf(classes_[array.classIndex].elementType, format_.slotBytes);
     if (dataBytes > format_.maxContiguousDataBytes) return checkExternalData(array, problems);
-    if (!format_.hasDataAddress || dataBytes == 0 || collecting_) return;
+    // Without off-heap arrays, the VM does not keep the address up to date.
+    if (!format_.offHeap || dataBytes == 0 || collecting_) return;
     const unsigned offset = format_.contiguousHeaderBytes - format_.wordBytes;
     const Address found = loadUnsigned(&bytes[offset], format_.wordBytes, format_.byteOrder);
     const Address expected = array.address + format_.contiguousHeaderBytes;
@@ -146,7 +149,7 @@ class J9Checker : public HeapChecker {
       const bool isInSpine =
           chunk.start > array.address && chunk.end - array.address <= format_.maxSpineBytes;
       if (isInSpine || (span != nullptr && span->content == Span::Content::objectData) ||
-          mayDangle(array))
+          darkMatter_.mayInclude(array.address))
         continue;
       problems.push_back({array.address, "reference",
                           fmt::format("the array has data at {}; expected a leaf or off-heap data",
@@ -169,11 +172,12 @@ class J9Checker : public HeapChecker {
     if ((format_.classSlot(bytes.data()) & format_.ageMask) != 0) {
       if (rememberedSetIsWhole_ &&
           !std::ranges::binary_search(remembered_, object.address, {}, &TableEntry::object) &&
-          !mayDangle(object))
+          !darkMatter_.mayInclude(object.address))
         problems.push_back(
             {object.address, "remembered-set",
              "the header says remembered; expected the object in the remembered set"});
-    } else if (const auto offset = firstYoungSlot(object, bytes); offset && !mayDangle(object)) {
+    } else if (const auto offset = firstYoungSlot(object, bytes);
+               offset && !darkMatter_.mayInclude(object.address)) {
       problems.push_back({object.address, "remembered-set",
                           "the old object refers to a young one; expected it to be remembered",
                           object.address + *offset});

@@ -60,6 +60,12 @@ bool isCompacting(const Jvm& jvm, Diagnostics& damage) {
   return compacting;
 }
 
+bool hasCompacted(const Jvm& jvm) {
+  const auto global = extensionsOf(jvm).globalGCStats();
+  const auto last = global ? global->compactStats() : std::nullopt;
+  return last && (last->_movedObjects() != 0 || last->_fixupObjects() != 0);
+}
+
 bool isMarkingConcurrently(const Jvm& jvm) {
   const MM_GCExtensionsPointer extensions = extensionsOf(jvm);
   if (!extensions.concurrentMark().value_or(false)) return false;

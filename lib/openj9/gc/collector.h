@@ -22,6 +22,8 @@ AddressRange tenureRange(const Jvm& jvm);
 /// Whether a collection had stopped the program, or was copying or sweeping beside it.
 bool isCollecting(const Jvm& jvm);
 bool isCompacting(const Jvm& jvm, Diagnostics& damage);
+/// Whether the last global collection compacted, which reuses the mark map as a table of moves.
+bool hasCompacted(const Jvm& jvm);
 /// Whether the mark map was being cleared or filled beside the program.
 bool isMarkingConcurrently(const Jvm& jvm);
 

@@ -8,15 +8,16 @@ DarkMatter::DarkMatter(const Jvm& jvm, const std::vector<VmRegion>& regions)
     : parser_(J9ObjectModel::of(jvm).parser()),
       regions_(regions),
       mapInFlux_(isCollecting(jvm) || isMarkingConcurrently(jvm)) {
-  // Metronome turns every dead object into a hole, and nogc has none.
+  // Metronome turns every dead object into a hole, compaction leaves none, and nogc has none.
   const Policy policy = policyOf(jvm);
-  if (policy == Policy::nogc || (policy == Policy::metronome && !mapInFlux_)) return;
+  if (policy == Policy::nogc || (!mapInFlux_ && (policy == Policy::metronome || hasCompacted(jvm))))
+    return;
   map_.emplace(jvm);
   // The sweep looks for whole words without a mark, so it misses up to a word's worth at each end.
   maxGapBytes_ = extensionsOf(jvm).tlhMinimumSize().as<uint32_t>() + 2 * map_->bytesPerWord();
 }
 
-bool DarkMatter::includes(Address object) const {
+bool DarkMatter::mayInclude(Address object) const {
   const VmRegion* region = findByAddress(regions_, object);
   if (!map_ || region == nullptr) return false;
   try {

@@ -11,8 +11,10 @@ class DarkMatter {
  public:
   DarkMatter(const Jvm& jvm, const std::vector<VmRegion>& regions);
 
-  /// Errs towards yes while the mark map is in flux, and towards no if the dump lacks it.
-  bool includes(Address object) const;
+  /// No, unless the mark map shows it.
+  bool includes(Address object) const { return !mapInFlux_ && mayInclude(object); }
+  /// Also yes for any unmarked object while the map is being filled.
+  bool mayInclude(Address object) const;
 
  private:
   bool isInSmallGap(const MarkBits& marks, AddressRange region, Address object) const;

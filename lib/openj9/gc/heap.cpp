@@ -5,6 +5,7 @@
 #include "openj9/containers/hash_table.h"
 #include "openj9/gc/checker.h"
 #include "openj9/gc/collector.h"
+#include "openj9/gc/copy_forward.h"
 #include "openj9/gc/free_pools.h"
 #include "openj9/gc/kernel.h"
 #include "openj9/gc/object_model.h"
@@ -17,7 +18,8 @@ class J9Heap : public Heap {
   J9Heap(const Jvm& jvm, Diagnostics& damage)
       : jvm_(jvm),
         parser_(J9ObjectModel::of(jvm).parser()),
-        vmRegions_(readVmRegions(jvm, damage)) {
+        vmRegions_(readVmRegions(jvm, damage)),
+        flushedMarks_(jvm, damage) {
     findOpenBuffers(damage);
     for (const VmRegion& source : vmRegions_) {
       Region region{source.range, "unknown", source.descriptor.address()};
@@ -32,8 +34,9 @@ class J9Heap : public Heap {
     }
     damage.attempt("the table of off-heap arrays ends early", [&] { addOffHeapRegions(); });
     std::ranges::sort(regions_, {}, &Region::range);
-    if (isCompacting(jvm, damage) || (policyOf(jvm) == Policy::balanced && isCollecting(jvm)))
-      damage.add("the collector was moving objects, so some may be missed or counted twice");
+    if (isUnwalkable(damage))
+      damage.add(
+          "the collector was marking or compacting, so objects may be missed or counted twice");
   }
 
   const std::vector<Region>& regions() const override { return regions_; }
@@ -53,6 +56,14 @@ class J9Heap : public Heap {
   }
 
  private:
+  /// Copying leaves a trail of forwarded headers. These phases leave none, or have no true marks.
+  bool isUnwalkable(Diagnostics& damage) const {
+    if (policyOf(jvm_) != Policy::balanced) return isCompacting(jvm_, damage);
+    return isCollecting(jvm_) && std::ranges::none_of(vmRegions_, [&](const VmRegion& region) {
+             return isEvacuating(jvm_, region);
+           });
+  }
+
   void findOpenBuffers(Diagnostics& damage) {
     for (const OpenBuffer& buffer : readAllocationBuffers(jvm_, damage)) {
       const Address end = buffer.unused.start;
@@ -115,8 +126,9 @@ class J9Heap : public Heap {
       const auto pool = MM_MemoryPoolBumpPointerPointer::cast(source.descriptor._memoryPool());
       used = used.intersection({used.start, pool._allocatePointer().address()});
     }
-    if (!source.hasMarkMap()) return addObjectSpans(region, used, openBuffers_);
-    markBits_.push_back(MarkMap(jvm_).slice(region.range));
+    if (!source.hasMarkMap() || isEvacuating(jvm_, source))
+      return addObjectSpans(region, used, openBuffers_);
+    markBits_.push_back(flushedMarks_.slice(region.range));
     addObjectSpans(region, used, openBuffers_, kMarked, markBits_.size() - 1);
   }
 
@@ -179,6 +191,7 @@ class J9Heap : public Heap {
   const Jvm& jvm_;
   const HeaderParser& parser_;
   std::vector<VmRegion> vmRegions_;
+  FlushedMarks flushedMarks_;
   std::vector<AddressRange> openBuffers_;
   std::vector<MarkBits> markBits_;
   std::vector<Region> regions_;

@@ -21,6 +21,14 @@ class MarkBits {
   std::optional<Address> last(AddressRange range) const;
   uint64_t count(AddressRange range) const;
 
+  Bytes words() const { return words_; }
+  /// The same range, read from a changed copy of words().
+  MarkBits withWords(Bytes words) const {
+    MarkBits changed = *this;
+    changed.words_ = words;
+    return changed;
+  }
+
  private:
   uint64_t bitOf(Address address) const { return (address - firstGrain_) >> grainShift_; }
   /// The first bit whose address is not below `address`.

@@ -31,8 +31,6 @@ void readArrayHeaders(J9JavaVMPointer vm, ObjectFormat& format) {
           : headerStructureBytes<J9IndexableObjectDiscontiguousPointer,
                                  J9IndexableObjectDiscontiguousCompressedPointer,
                                  J9IndexableObjectDiscontiguousFullPointer>(vm.context()));
-  const auto hasDataAddress = vm.isIndexableDataAddrPresent();
-  format.hasDataAddress = hasDataAddress && *hasDataAddress != 0;
 }
 
 void readArrayletRules(const Jvm& jvm, ObjectFormat& format) {

@@ -43,8 +43,7 @@ struct ObjectFormat {
 
   unsigned contiguousHeaderBytes = 0;
   unsigned discontiguousHeaderBytes = 0;
-  bool hasDataAddress = false;  ///< In the last word of an array's header.
-  bool offHeap = false;
+  bool offHeap = false;  ///< If so, the last word of an array's header points to its data.
   bool allowsHybrids = true;
   bool hasSpareLeafSlot = false;
   uint64_t leafBytes = 0;

@@ -1,6 +1,7 @@
 #include "openj9/gc/open_buffers.h"
 
 #include "openj9/gc/collector.h"
+#include "openj9/gc/copy_forward.h"
 
 namespace jddr::openj9::gc {
 namespace {
@@ -66,6 +67,11 @@ std::vector<OpenBuffer> readAllocationBuffers(const Jvm& jvm, Diagnostics& damag
 
 std::vector<OpenBuffer> readCopyBuffers(const Jvm& jvm, Diagnostics& damage) {
   std::vector<OpenBuffer> buffers;
+  forEachCompactGroup(
+      jvm, damage, [&](J9VMThreadPointer thread, MM_CopyForwardCompactGroupPointer group) {
+        if (const MM_CopyScanCachePointer cache = group._copyCache(); !cache.isNull())
+          addBuffer(buffers, thread, cache.cacheAlloc(), cache.cacheTop());
+      });
   if (!hasNursery(jvm)) return buffers;
   forEachThread(jvm, "copy buffers", damage, [&](J9VMThreadPointer thread) {
     const MM_EnvironmentStandardPointer own = thread.gcExtensions();

@@ -15,7 +15,7 @@ struct OpenBuffer {
 /// Thread-local heaps, and metronome's caches of cells.
 std::vector<OpenBuffer> readAllocationBuffers(const Jvm& jvm, Diagnostics& damage);
 
-/// What threads had reserved for the copies that a scavenge makes.
+/// What threads had reserved for the copies that a collection makes.
 std::vector<OpenBuffer> readCopyBuffers(const Jvm& jvm, Diagnostics& damage);
 
 }  // namespace jddr::openj9::gc

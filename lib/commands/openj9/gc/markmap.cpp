@@ -121,6 +121,10 @@ void runMarkmap(Invocation& invocation) {
                                  ? MarkMap(jvm, invocation.address("--map"))
                                  : MarkMap(jvm));
   const bool inFlux = openj9::gc::isCollecting(jvm) || openj9::gc::isMarkingConcurrently(jvm);
+  if (!inFlux && openj9::gc::hasCompacted(jvm))
+    invocation.work.diagnostics.add(
+        "the last global collection compacted the heap and reused the map, so these bits may be "
+        "no marks; 'path' tells whether an object is alive");
   invocation.report.line(inFlux
                              ? "A collection was running, so the marks may be incomplete."
                              : "Objects made or moved since the last marking have no true marks.",
