@@ -75,8 +75,13 @@ class CoreNoteReader {
 
   void readAuxiliaryVector() {
     constexpr uint64_t kProgramHeaders = 3;  // AT_PHDR
-    for (uint64_t i = 0; word(i) != 0; i += 2)
+    constexpr uint64_t kVdso = 33;           // AT_SYSINFO_EHDR
+    for (uint64_t i = 0; word(i) != 0; i += 2) {
       if (word(i) == kProgramHeaders) dump_.programHeaders = word(i + 1);
+      if (word(i) != kVdso) continue;
+      if (const Segment* segment = findByAddress(dump_.segments, word(i + 1)))
+        dump_.modules = {{{word(i + 1), segment->range.end}, "[vdso]"}};
+    }
   }
 
   void readFileMappings() {

@@ -11,7 +11,7 @@ namespace jddr {
 namespace {
 
 std::vector<PackedFile> libraryCandidates(const Dump& dump, const Module& module,
-                                          const std::string& sysroot) {
+                                          const std::string& sysroot, bool onlyGiven) {
   namespace fs = std::filesystem;
   std::vector<PackedFile> candidates;
   for (const PackedFile& packed : dump.packedFiles)
@@ -24,7 +24,7 @@ std::vector<PackedFile> libraryCandidates(const Dump& dump, const Module& module
     std::for_each(first, relative.end(), [&](const fs::path& part) { path /= part; });
     add(path);
   }
-  if (module.buildId.empty()) return candidates;
+  if (onlyGiven) return candidates;
   add(module.path);
   add(fs::path(dump.path).replace_filename(module.name()));
   return candidates;
@@ -77,7 +77,8 @@ LibraryFile findLibraryFile(const Dump& dump, const SavedMemory& memory, const M
                             const std::string& sysroot) {
   LibraryFile result;
   if (dump.operatingSystem != "linux") return result;
-  for (const PackedFile& candidate : libraryCandidates(dump, module, sysroot)) {
+  const bool onlyGiven = module.buildId.empty() && memory.bytesFrom(module.range.start).empty();
+  for (const PackedFile& candidate : libraryCandidates(dump, module, sysroot, onlyGiven)) {
     std::unique_ptr<MappedFile> file = tryMapLibrary(candidate.path);
     const auto elf = file ? LoadedElf::read(file->bytes(), module.range.start) : std::nullopt;
     if (!elf) continue;

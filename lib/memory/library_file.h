@@ -14,7 +14,7 @@ struct LibraryFile {
 };
 
 /// Looks in the dump's archive, under `sysroot`, beside the dump, and at the module's own path.
-/// Where the dump has no build-id, only the first two count, and the file's layout must match.
+/// With no build-id the file's layout must match; with no header either, only the first two count.
 LibraryFile findLibraryFile(const Dump& dump, const SavedMemory& memory, const Module& module,
                             const std::string& sysroot);
 

@@ -41,7 +41,8 @@ bool isOnlyRead(const LoadedElf& elf, std::span<const FileMapping> mappings) {
 std::vector<Module> modulesOfMappedFiles(const Dump& dump, const SavedMemory& memory) {
   std::vector<Module> modules;
   const std::vector<FileMapping>& all = dump.fileMappings;
-  for (auto first = all.begin(); first != all.end() && modules.size() < kMaxDumpModules;) {
+  for (auto first = all.begin(); first != all.end();) {
+    refuseOverLimit(dump.path, modules.size(), kMaxDumpModules, "module");
     const Address base = first->range.start;
     if (first->fileOffset != 0) {
       ++first;
@@ -122,7 +123,7 @@ std::vector<Module> modulesInMemory(const Dump& dump, const SavedMemory& memory)
 void completeFromHeader(const SavedMemory& memory, Module& module) {
   const auto elf = LoadedElf::read(memory.bytesFrom(module.range.start), module.range.start);
   if (!elf) return;
-  module.range = elf->range;
+  module.range.end = std::max(module.range.end, elf->range.end);
   if (std::string id = elf->image.buildId(); !id.empty()) module.buildId = std::move(id);
 }
 
@@ -140,8 +141,12 @@ void makeModulesDisjoint(std::vector<Module>& modules) {
 std::vector<Module> listModules(const Dump& dump, const SavedMemory& memory) {
   std::vector<Module> modules = dump.modules;
   for (Module& module : modules) completeFromHeader(memory, module);
-  if (modules.empty()) modules = modulesOfMappedFiles(dump, memory);
-  if (modules.empty()) modules = modulesInMemory(dump, memory);
+  if (dump.format == DumpFormat::elf || modules.empty()) {
+    std::vector<Module> found = modulesOfMappedFiles(dump, memory);
+    if (found.empty()) found = modulesInMemory(dump, memory);
+    // In front, since of two at one address the later is kept.
+    modules.insert(modules.begin(), found.begin(), found.end());
+  }
   makeModulesDisjoint(modules);
   return modules;
 }

@@ -14,8 +14,9 @@ constexpr Address kDemoBase = 0x70000;
 constexpr Address kDemoConstant = kDemoBase + LibrarySpec::kConstantsOffset;
 
 /// A core that leaves out a library's read-only pages, but for the first if `withHeader`.
-Dump coreWithoutConstants(const std::string& path, bool withHeader = true) {
-  const std::string image = LibrarySpec{test::kLittle64}.write(kDemoBase);
+Dump coreWithoutConstants(const std::string& path, bool withHeader = true,
+                          const std::string& buildId = "\x01\xab") {
+  const std::string image = LibrarySpec{test::kLittle64, buildId}.write(kDemoBase);
   return test::dumpOf(test::ElfCoreWriter(test::kLittle64)
                           .thread(1)
                           .files({{{kDemoBase, kDemoBase + 0x2000}, 0, path},
@@ -74,7 +75,7 @@ TEST_CASE("a library with another build-id is refused, and the right one is name
              containing("its build-id is 02cd, and the dump's is 01ab"));
 }
 
-TEST_CASE("with no build-id, only a file that was given and has the same layout is used",
+TEST_CASE("with no header, only a file that was given and has the same layout is used",
           "[memory]") {
   const test::TestFolder folder;
   const Dump dump = coreWithoutConstants(
@@ -88,6 +89,17 @@ TEST_CASE("with no build-id, only a file that was given and has the same layout 
   CHECK(memory.readCString(kDemoConstant) == "constant");
   REQUIRE(memory.warnings().size() == 1);
   CHECK_THAT(memory.warnings()[0].message, containing("layout alone"));
+}
+
+TEST_CASE("a library that was linked with no build-id is matched by its header and layout",
+          "[memory]") {
+  const test::TestFolder folder;
+  const std::string path = folder.write("libdemo.so", LibrarySpec{test::kLittle64, ""}.write());
+  const Dump dump = coreWithoutConstants(path, true, "");
+  CHECK(AddressSpace(dump).readCString(kDemoConstant) == "constant");
+
+  folder.write("libdemo.so", LibrarySpec{test::kLittle64}.write());
+  CHECK_FALSE(AddressSpace(dump).has(kDemoConstant));
 }
 
 }  // namespace jddr

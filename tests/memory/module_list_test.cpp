@@ -72,4 +72,12 @@ TEST_CASE("with no loader's list either, a library goes by its own name", "[memo
       "libdemo.so 0x10000-0x13000 01ab;");
 }
 
+TEST_CASE("the vDSO is a module, once", "[memory]") {
+  ElfCoreWriter core(test::kLittle64);
+  core.note(6, test::ByteWriter().u64(33).u64(0x10000).u64(0).data);
+  core.segment(0x10000, LibrarySpec{test::kLittle64}.write(), 0, 5);
+
+  CHECK(describeModulesOf(core) == "[vdso] 0x10000-0x13000 01ab;");
+}
+
 }  // namespace jddr

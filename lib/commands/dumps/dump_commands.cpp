@@ -10,7 +10,7 @@ void listDumpModules(Invocation& invocation) {
   const AddressSpace& memory = invocation.session.memory();
   const std::string wanted = toLower(invocation.arguments.text("NAME").value_or(""));
   std::vector<Table::Row> rows;
-  for (const Module& module : memory.modules()) {
+  for (const Module& module : modulesFromFiles(memory)) {
     if (!matchesWildcard("*" + wanted + "*", toLower(module.path))) continue;
     rows.push_back({module.name(), Value::Hex{module.range.start}, Value::Size{module.range.size()},
                     Value::textOrNull(module.buildId), memory.matchingFile(module).has_value(),

@@ -57,7 +57,7 @@ Value recordedFaultValue(const std::optional<Fault>& fault) {
 
 void reportDumpFile(Invocation& invocation) {
   const Dump& dump = invocation.session.dump();
-  const std::vector<Module>& modules = invocation.session.memory().modules();
+  const std::vector<Module> modules = modulesFromFiles(invocation.session.memory());
   const std::string_view byteOrder =
       dump.target.byteOrder == std::endian::little ? "little" : "big";
   Report& report = invocation.report;
@@ -146,6 +146,12 @@ void reportHealth(Report& report, const DumpHealth& health) {
 }
 
 }  // namespace
+
+std::vector<Module> modulesFromFiles(const AddressSpace& memory) {
+  std::vector<Module> modules = memory.modules();
+  std::erase_if(modules, [](const Module& each) { return each.path.starts_with("[vdso]"); });
+  return modules;
+}
 
 void reportInfo(Invocation& invocation) {
   reportDumpFile(invocation);
