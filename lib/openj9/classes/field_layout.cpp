@@ -47,6 +47,8 @@ class FieldLayout {
     findHiddenFields();
     placeInstanceFields();
     placeStatics();
+    // Some subclasses drop java.lang.Object's lock word, so it is listed by those that keep it.
+    if (inheritsLockWord() && superclassOf(super_).isNull()) addLockWord();
     std::vector<Field> fields = std::move(declared_);
     fields.insert(fields.end(), hidden_.begin(), hidden_.end());
     checkAgainstClass(fields);
@@ -70,23 +72,30 @@ class FieldLayout {
     return !super_.isNull() && lockOffsetOf(super_) && lockOffsetOf(super_) == lockOffsetOf(class_);
   }
 
+  Field slotField(std::string_view name) const {
+    return fieldOf(name, slotBytes_ == 4 ? "I" : "J");
+  }
+
+  void addHidden(Field field, Scalar offset) {
+    field.offset = offset.as<uint32_t>();
+    field.hidden = true;
+    hidden_.push_back(std::move(field));
+  }
+
+  void addLockWord() {
+    if (const auto offset = lockOffsetOf(class_)) addHidden(slotField("lockword"), *offset);
+  }
+
   /// The VM does keep the offsets of these.
   void findHiddenFields() {
-    const auto add = [&](Field field, Scalar offset) {
-      field.offset = offset.as<uint32_t>();
-      field.hidden = true;
-      hidden_.push_back(std::move(field));
-    };
-    const std::string_view slot = slotBytes_ == 4 ? "I" : "J";
-    if (const auto lockOffset = lockOffsetOf(class_); lockOffset && !inheritsLockWord())
-      add(fieldOf("lockword", slot), *lockOffset);
+    if (!super_.isNull() && !inheritsLockWord()) addLockWord();
     if (class_.finalizeLinkOffset() != 0 && (super_.isNull() || super_.finalizeLinkOffset() == 0))
-      add(fieldOf("finalizeLink", slot), class_.finalizeLinkOffset());
+      addHidden(slotField("finalizeLink"), class_.finalizeLinkOffset());
     const std::string_view className = textOf(class_.romClass().className());
     forEachLinked(vm_.hiddenInstanceFields(), &J9HiddenInstanceFieldPointer::next,
                   [&](J9HiddenInstanceFieldPointer field) {
                     if (textOf(field.className()) == className)
-                      add(fieldOf(field.shape()), field.fieldOffset());
+                      addHidden(fieldOf(field.shape()), field.fieldOffset());
                   });
   }
 

@@ -22,7 +22,7 @@ constexpr std::array<J9Machine, 7> kAllJ9Machines{{{kLittle32, false},
                                                    {kLittle64, true, 3},
                                                    {kBig64, true, 3}}};
 
-enum class J9Policy { optthruput = 1, optavgpause, gencon, balanced, metronome, nogc };
+enum class J9Policy : uint8_t { optthruput = 1, optavgpause, gencon, balanced, metronome, nogc };
 
 struct J9FieldSpec {
   std::string name;
