@@ -19,8 +19,8 @@ constexpr std::string_view kStackStructures[] = {
     "HeapBlock::Header _used",
     "HeapBlock _header:HeapBlock::Header",
     "CodeBlob _name _size _code_offset _data_offset _frame_size _frame_complete_offset _oop_maps",
-    "nmethod blob:CodeBlob _method _orig_pc_offset _deoptimize_offset _oops_offset "
-    "_metadata_offset _scopes_data_offset _scopes_pcs_offset _dependencies_offset",
+    ("nmethod blob:CodeBlob _method _orig_pc_offset _deoptimize_offset _oops_offset "
+     "_metadata_offset _scopes_data_offset _scopes_pcs_offset _dependencies_offset"),
     "PcDesc _pc_offset _scope_decode_offset",
     "StubQueue _stub_buffer _buffer_limit",
     "AbstractInterpreter $_code",

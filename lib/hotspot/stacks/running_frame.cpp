@@ -108,10 +108,12 @@ std::optional<Registers> interruptedRegisters(const Runtime& runtime, const Thre
   const auto thread = std::ranges::find(dump.threads, nativeThreadId, &NativeThread::id);
   if (thread == dump.threads.end() || !thread->registers) return std::nullopt;
   if (runtime.code.contains(thread->registers->pc)) return thread->registers;
-  const std::vector<Fault> signals = findSignalFrames(runtime.memory, *thread);
-  for (auto signal = signals.rbegin(); signal != signals.rend(); ++signal)
-    if (signal->registers && javaThread.javaStack.contains(signal->registers->sp))
-      return signal->registers;
+  std::optional<Registers> outermost;
+  for (const Fault& signal : findSignalFrames(runtime.memory, *thread)) {
+    if (signal.registers && javaThread.javaStack.contains(signal.registers->sp))
+      outermost = signal.registers;
+  }
+  if (outermost) return outermost;
   if (dump.fault && dump.fault->threadId == nativeThreadId && dump.fault->registers)
     return dump.fault->registers;
   return thread->registers;
