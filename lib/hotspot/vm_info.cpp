@@ -15,7 +15,12 @@ std::string_view javaVersionOf(const Context& context) {
     if (const size_t start = build.find("(1."); start != std::string_view::npos)
       version = build.substr(start + 1);
   }
-  return version.substr(0, version.find_first_of("+-)"));
+  // java.version keeps a pre-release word, as in "-ea", but no build number: "+10", or "-b09" in 8.
+  version = version.substr(0, version.find_first_of("+)"));
+  const size_t dash = version.find('-');
+  if (dash == std::string_view::npos) return version;
+  const bool isBuild = version.find_first_of("0123456789", dash) == dash + 2;
+  return version.substr(0, isBuild ? dash : version.find('-', dash + 1));
 }
 
 /// The launcher's own arguments are gone; these are the options as the VM got them.

@@ -9,7 +9,8 @@
 namespace jddr::hotspot {
 
 HotSpotChecker::HotSpotChecker(const Jvm& jvm, std::span<const Space> spaces,
-                               std::span<const Address> activeTops, const ReachedObjects* reached)
+                               std::span<const Address> activeTops,
+                               const std::optional<ReachedObjects>& reached)
     : context_(jvm.context()),
       classes_(jvm.classes()),
       objects_(objectsOf(jvm)),
@@ -54,7 +55,7 @@ void HotSpotChecker::checkTables(const IsObject& isObject, std::vector<Problem>&
 bool HotSpotChecker::mayDangle(const HeapObject& object) const {
   if (objects_.references().forwarding().phase() == Forwarding::Phase::compacting) return true;
   if (std::ranges::binary_search(activeTops_, object.address + object.bytes)) return true;
-  if (reached_ != nullptr) return !reached_->contains(object.address);
+  if (reached_) return !reached_->contains(object.address);
   const Space* space = findByAddress(spaces_, object.address);
   return space != nullptr && space->sweeping;
 }

@@ -3,16 +3,16 @@
 #include <span>
 
 #include "hotspot/gc/spaces.h"
-#include "hotspot/gc/tracer.h"
+#include "hotspot/gc/tracing/reached_objects.h"
 #include "hotspot/objects/object_model.h"
 
 namespace jddr::hotspot {
 
 class HotSpotChecker final : public HeapChecker {
  public:
-  /// `activeTops` is OpenBuffers'. `reached` is null unless the heap was traced.
+  /// `activeTops` is OpenBuffers'. `reached` gets a value when the heap is traced.
   HotSpotChecker(const Jvm& jvm, std::span<const Space> spaces, std::span<const Address> activeTops,
-                 const ReachedObjects* reached);
+                 const std::optional<ReachedObjects>& reached);
 
   void checkObjects(std::span<const HeapObject> objects,
                     std::vector<Problem>& problems) const override;
@@ -25,7 +25,7 @@ class HotSpotChecker final : public HeapChecker {
   const HotSpotObjects& objects_;
   std::span<const Space> spaces_;
   std::span<const Address> activeTops_;
-  const ReachedObjects* reached_;
+  const std::optional<ReachedObjects>& reached_;
   bool isCollecting_;
 };
 

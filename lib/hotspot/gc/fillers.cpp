@@ -92,10 +92,10 @@ class SlotSearch {
 };
 
 template <class Search>
-std::vector<Address> searchPieces(std::span<const HeapPiece> pieces, const Search& search) {
+std::vector<Address> searchPieces(std::span<const HeapPiece> pieces, unsigned jobs,
+                                  const Search& search) {
   std::vector<std::vector<Address>> found(pieces.size());
-  parallelFor(availableCores(), pieces.size(),
-              [&](size_t index) { search(pieces[index], found[index]); });
+  parallelFor(jobs, pieces.size(), [&](size_t index) { search(pieces[index], found[index]); });
   std::vector<Address> all;
   for (const std::vector<Address>& each : found) all.insert(all.end(), each.begin(), each.end());
   return all;
@@ -103,9 +103,9 @@ std::vector<Address> searchPieces(std::span<const HeapPiece> pieces, const Searc
 
 template <class Slot>
 std::vector<Address> findInSlots(const Context& context, std::span<const HeapPiece> pieces,
-                                 std::span<const Address> targets) {
+                                 std::span<const Address> targets, unsigned jobs) {
   const SlotSearch<Slot> search(targets, context.objectReferences, context.target().byteOrder);
-  return searchPieces(pieces, [&](const HeapPiece& piece, std::vector<Address>& found) {
+  return searchPieces(pieces, jobs, [&](const HeapPiece& piece, std::vector<Address>& found) {
     search.search(piece, found);
   });
 }
@@ -127,13 +127,13 @@ std::optional<std::vector<Address>> allRootTargets(const Jvm& jvm) {
 }  // namespace
 
 std::vector<Address> findIntArrayFillers(const Jvm& jvm, const Class& intArray,
-                                         std::span<const Region> regions) {
+                                         std::span<const Region> regions, unsigned jobs) {
   const Context& context = jvm.context();
   const ObjectFormat& format = objectsOf(jvm).shapes().format();
   const std::vector<HeapPiece> pieces = cutHeap(jvm.memory(), regions);
   const uint64_t freshMark = MarkWordPointer::unlocked_value(context);
   std::vector<Address> fillers =
-      searchPieces(pieces, [&](const HeapPiece& piece, std::vector<Address>& found) {
+      searchPieces(pieces, jobs, [&](const HeapPiece& piece, std::vector<Address>& found) {
         if (piece.mayHoldFillers)
           findFreshArrays(piece, format, format.encodeClass(intArray.address), freshMark, found);
       });
@@ -141,8 +141,8 @@ std::vector<Address> findIntArrayFillers(const Jvm& jvm, const Class& intArray,
   const auto roots = allRootTargets(jvm);
   if (!roots) return {};
   std::vector<Address> used = context.objectReferences.bytes == sizeof(uint32_t)
-                                  ? findInSlots<uint32_t>(context, pieces, fillers)
-                                  : findInSlots<uint64_t>(context, pieces, fillers);
+                                  ? findInSlots<uint32_t>(context, pieces, fillers, jobs)
+                                  : findInSlots<uint64_t>(context, pieces, fillers, jobs);
   used.insert(used.end(), roots->begin(), roots->end());
   std::ranges::sort(used);
   std::erase_if(fillers, [&](Address each) { return std::ranges::binary_search(used, each); });

@@ -11,6 +11,6 @@ namespace jddr::hotspot {
 /// filler was never hashed, locked or copied, and nothing refers to it. This finds the int[]s of
 /// kLeastFillerLength or more elements of which all that is true, in address order.
 std::vector<Address> findIntArrayFillers(const Jvm& jvm, const Class& intArray,
-                                         std::span<const Region> regions);
+                                         std::span<const Region> regions, unsigned jobs);
 
 }  // namespace jddr::hotspot

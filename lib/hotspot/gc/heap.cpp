@@ -1,7 +1,7 @@
 #include "hotspot/gc/heap.h"
 
+#include "base/parallel.h"
 #include "hotspot/gc/checker.h"
-#include "hotspot/gc/collector.h"
 #include "hotspot/gc/fillers.h"
 #include "hotspot/gc/kernel.h"
 #include "hotspot/gc/open_buffers.h"
@@ -20,7 +20,7 @@ std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
   std::vector<Space> spaces = readSpaces(jvm.context(), damage);
   const auto giveUpParsing = [&](bool eden, const std::string& why) {
     for (Space& space : spaces) {
-      const bool isEden = space.kind == "eden" || space.kind == "heap" || space.kind == "regular";
+      const bool isEden = space.kind == "eden" || space.kind == "heap";
       if (isEden != eden || space.layout != Space::Layout::contiguous) continue;
       space.layout = Space::Layout::unparsable;
       damage.warn(why + ", only reachable objects are listed");
@@ -28,33 +28,50 @@ std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
   };
   if (buffers.mayBeIncomplete)
     giveUpParsing(true, "a thread was taking a new allocation buffer: where threads allocate");
-  // Serial copies one object at a time; the others copy into buffers.
-  if (objectsOf(jvm).references().forwarding().phase() == Forwarding::Phase::copying &&
-      collectorOf(jvm.context()) != Collector::serial)
+  if (objectsOf(jvm).references().forwarding().phase() == Forwarding::Phase::copying)
     giveUpParsing(false, "a collection was copying objects: outside eden");
   return spaces;
+}
+
+/// No object is in unmapped memory. This also bounds the marks for a damaged space.
+void dropUnmappedEnds(const AddressSpace& memory, std::vector<Space>& spaces) {
+  for (Space& space : spaces) {
+    const std::vector<Gap> gaps = memory.gapsIn(space.used);
+    const auto unmapped = std::ranges::find(gaps, Absence::unmapped, &Gap::absence);
+    if (unmapped != gaps.end()) space.used.end = unmapped->range.start;
+  }
 }
 
 class HotSpotHeap final : public Heap {
  public:
   HotSpotHeap(const Jvm& jvm, Diagnostics& damage)
-      : memory_(jvm.memory()),
+      : jvm_(jvm),
+        memory_(jvm.memory()),
         objects_(objectsOf(jvm)),
         buffers_(readOpenBuffers(jvm.context(), objects_, damage)),
         spaces_(readSpacesToWalk(jvm, buffers_, damage)),
         kernel_(jvm.context(), objects_, hasLayout(spaces_, Space::Layout::freeChunks)),
-        reached_(hasLayout(spaces_, Space::Layout::unparsable)
-                     ? std::make_unique<ReachedObjects>(jvm, spaces_, damage)
-                     : nullptr),
-        checker_(jvm, spaces_, buffers_.activeTops, reached_.get()) {
+        checker_(jvm, spaces_, buffers_.activeTops, reached_) {
+    if (hasLayout(spaces_, Space::Layout::unparsable)) dropUnmappedEnds(memory_, spaces_);
     for (size_t index = 0; index < spaces_.size(); ++index) regions_.push_back(regionOf(index));
-    const Class* intArray = jvm.classes().find("int[]");
-    if (intArray != nullptr && !objects_.shapes().hasFillerClasses() && !reached_ &&
-        objects_.references().forwarding().phase() == Forwarding::Phase::none)
-      kernel_.setFillers(intArray->index, findIntArrayFillers(jvm, *intArray, regions_));
   }
 
   const std::vector<Region>& regions() const override { return regions_; }
+
+  void prepare(Work& work) const {
+    const std::scoped_lock lock(preparing_);
+    if (!preparationDamage_) {
+      Diagnostics damage;
+      if (hasLayout(spaces_, Space::Layout::unparsable)) {
+        trace(work, damage);
+      } else {
+        findFillers(work);
+      }
+      preparationDamage_ = std::move(damage);
+    }
+    work.diagnostics.merge(*preparationDamage_);
+  }
+
   void scan(Scan& scan) const override { kernel_.scan(scan); }
   std::vector<AddressRange> openBuffers() const override { return buffers_.unused; }
   const HeapChecker& checker() const override { return checker_; }
@@ -75,24 +92,41 @@ class HotSpotHeap final : public Heap {
   }
 
  private:
+  void trace(Work& work, Diagnostics& damage) const {
+    reached_.emplace(jvm_, spaces_, work, damage);
+    for (size_t index = 0; index < spaces_.size(); ++index) {
+      if (spaces_[index].layout == Space::Layout::unparsable)
+        kernel_.setMarks(index, reached_->marksOf(index));
+    }
+  }
+
+  void findFillers(const Work& work) const {
+    const Class* intArray = jvm_.classes().find("int[]");
+    if (intArray != nullptr && !objects_.shapes().hasFillerClasses() &&
+        objects_.references().forwarding().phase() == Forwarding::Phase::none)
+      kernel_.setFillers(intArray->index,
+                         findIntArrayFillers(jvm_, *intArray, regions_, work.jobs));
+  }
+
   Region regionOf(size_t index) {
     const Space& space = spaces_[index];
     Region region{space.range, std::string(space.kind), space.descriptor, {}};
-    const auto add = [&](AddressRange range, ScanMethod method, uint64_t parameter = 0) {
-      addObjectSpans(region, range, {}, static_cast<uint32_t>(method), parameter);
-    };
-    const auto addMarked = [&](const MarkBitmap& marks) {
-      add(marks.covered, ScanMethod::marked, kernel_.addMarks(marks));
+    const auto add = [&](AddressRange range, ScanMethod method) {
+      addObjectSpans(region, range, {}, static_cast<uint32_t>(method), index);
     };
     switch (space.layout) {
       case Space::Layout::oneObject: add(firstObjectOf(space), ScanMethod::contiguous); break;
       case Space::Layout::freeChunks: add(space.used, ScanMethod::freeChunks); break;
-      case Space::Layout::unparsable: addMarked(reached_->marksOf(index)); break;
-      case Space::Layout::contiguous:
-        if (space.marks) addMarked(*space.marks);
-        addObjectSpans(region,
-                       {space.marks ? space.marks->covered.end : space.used.start, space.used.end},
-                       buffers_.unused);
+      case Space::Layout::unparsable: add(space.used, ScanMethod::marked); break;
+      case Space::Layout::contiguous: {
+        AddressRange rest = space.used;
+        if (space.marks) {
+          kernel_.setMarks(index, *space.marks);
+          add(space.marks->covered, ScanMethod::marked);
+          rest.start = space.marks->covered.end;
+        }
+        addObjectSpans(region, rest, buffers_.unused);
+      }
     }
     return region;
   }
@@ -117,20 +151,28 @@ class HotSpotHeap final : public Heap {
     }
   }
 
+  const Jvm& jvm_;
   const AddressSpace& memory_;
   const HotSpotObjects& objects_;
   OpenBuffers buffers_;
   std::vector<Space> spaces_;
-  Kernel kernel_;
-  std::unique_ptr<ReachedObjects> reached_;
-  HotSpotChecker checker_;
   std::vector<Region> regions_;
+  // prepare() completes these.
+  mutable std::mutex preparing_;
+  mutable std::optional<Diagnostics> preparationDamage_;
+  mutable Kernel kernel_;
+  mutable std::optional<ReachedObjects> reached_;
+  HotSpotChecker checker_;
 };
 
 }  // namespace
 
 std::unique_ptr<Heap> readHeap(const Jvm& jvm, Diagnostics& damage) {
-  return std::make_unique<HotSpotHeap>(jvm, damage);
+  auto heap = std::make_unique<HotSpotHeap>(jvm, damage);
+  Work work{.jobs = availableCores()};
+  heap->prepare(work);
+  damage.merge(work.diagnostics);
+  return heap;
 }
 
 }  // namespace jddr::hotspot

@@ -32,9 +32,9 @@ Kernel::Kernel(const Context& context, const HotSpotObjects& objects, bool hasFr
   }
 }
 
-uint64_t Kernel::addMarks(const MarkBitmap& marks) {
-  marks_.push_back(marks);
-  return marks_.size() - 1;
+void Kernel::setMarks(size_t index, const MarkBitmap& marks) {
+  marks_.resize(std::max(marks_.size(), index + 1));
+  marks_[index] = marks;
 }
 
 void Kernel::setFillers(uint32_t intArrayIndex, std::vector<Address> fillers) {
@@ -85,9 +85,12 @@ Step Kernel::decodeAny(const Span& span, Address address, Bytes bytes) const {
   Step step = decodeForwarded(address, bytes);
   if (step.classIndex == intArrayIndex_ && step.kind == Step::Kind::object && isFiller(address))
     step.kind = Step::Kind::free;
-  // CMS gives each object room enough to become a free chunk.
-  if (method == ScanMethod::freeChunks)
-    step.heapBytes = std::max(step.heapBytes, chunks_.leastBytes);
+  // CMS gives each object room enough to become a free chunk. The padding is not the object's.
+  if (method == ScanMethod::freeChunks && step.kind == Step::Kind::object &&
+      step.heapBytes < chunks_.leastBytes) {
+    step.externalBytes = step.heapBytes - chunks_.leastBytes;
+    step.heapBytes = chunks_.leastBytes;
+  }
   return step;
 }
 
@@ -139,12 +142,21 @@ void Kernel::scanInOrder(Scan& scan) const {
   }
 }
 
+void Kernel::countPadding(Scan& scan) const {
+  // The walk scans the last object of a full batch again.
+  const size_t count =
+      scan.count == scan.objects.size() && scan.count > 1 ? scan.count - 1 : scan.count;
+  for (const HeapObject& object : scan.objects.first(count))
+    scan.freeBytes += chunks_.leastBytes - std::min(chunks_.leastBytes, object.bytes);
+}
+
 void Kernel::scan(Scan& scan) const {
   if (forwarding_.phase() == Forwarding::Phase::copying ||
       static_cast<ScanMethod>(scan.span->method) == ScanMethod::freeChunks) {
     runScan(scan, [&](Address address, const uint8_t* object, uint64_t available) {
       return decodeAny(*scan.span, address, {object, available});
     });
+    if (static_cast<ScanMethod>(scan.span->method) == ScanMethod::freeChunks) countPadding(scan);
   } else if (shapes_.format().byteOrder == std::endian::little) {
     scanInOrder<std::endian::little>(scan);
   } else {

@@ -10,7 +10,7 @@ namespace jddr::hotspot {
 /// Span::method.
 enum class ScanMethod : uint32_t {
   contiguous,
-  marked,      ///< Span::parameter is an index from Kernel::addMarks().
+  marked,      ///< Span::parameter is an index that Kernel::setMarks() was given.
   freeChunks,  ///< The old space of CMS.
 };
 
@@ -19,7 +19,7 @@ class Kernel {
  public:
   Kernel(const Context& context, const HotSpotObjects& objects, bool hasFreeChunks);
 
-  uint64_t addMarks(const MarkBitmap& marks);
+  void setMarks(size_t index, const MarkBitmap& marks);
   /// From now on the int[]s at these sorted addresses are free space.
   void setFillers(uint32_t intArrayIndex, std::vector<Address> fillers);
 
@@ -44,6 +44,7 @@ class Kernel {
   /// Any method, with or without forwarding.
   Step decodeAny(const Span& span, Address address, Bytes bytes) const;
   Step decodeForwarded(Address address, Bytes bytes) const;
+  void countPadding(Scan& scan) const;
   bool isFiller(Address address) const;
 
   const AddressSpace& memory_;

@@ -8,8 +8,7 @@
 namespace jddr::hotspot {
 namespace {
 
-void addShenandoahRegion(const ShenandoahHeapRegionPointer& region, bool hasCollected,
-                         std::vector<Space>& spaces) {
+void addShenandoahRegion(const ShenandoahHeapRegionPointer& region, std::vector<Space>& spaces) {
   using States = ShenandoahHeapRegionPointer;
   const Context& context = region.context();
   const uint64_t state = region._state().value();
@@ -34,7 +33,7 @@ void addShenandoahRegion(const ShenandoahHeapRegionPointer& region, bool hasColl
     if (space.evacuating) space.kind = "collection set";
     // Dead objects stay where they are, with classes that may be gone, and the marks that told
     // them from the living are cleared. The VM's own heap iteration traces too.
-    if (hasCollected) space.layout = Space::Layout::unparsable;
+    space.layout = Space::Layout::unparsable;
   } else {
     throw CorruptData(region.address(), fmt::format("its state is {}", state));
   }
@@ -45,17 +44,15 @@ void addShenandoahRegion(const ShenandoahHeapRegionPointer& region, bool hasColl
 
 std::vector<Space> readShenandoahSpaces(const Context& context, Diagnostics& damage) {
   constexpr uint64_t kLeastRegionBytes = 4096;
-  const CollectedHeapPointer base = CollectedHeapPointer::instance(context);
-  const auto heap = ShenandoahHeapPointer::cast(base);
+  const auto heap = ShenandoahHeapPointer::cast(CollectedHeapPointer::instance(context));
   const uint64_t count = heap._num_regions().value();
   if (count > reservedHeap(context).size() / kLeastRegionBytes)
     throw CorruptData(heap.address(), fmt::format("the heap claims {} regions", count));
   context.memory().bytes(heap._regions().address(), count * context.wordSize());
-  const bool hasCollected = base._total_collections() != 0;
   std::vector<Space> spaces;
   for (uint64_t index = 0; index < count; ++index) {
     damage.attempt(fmt::format("region {}", index),
-                   [&] { addShenandoahRegion(heap._regions().at(index), hasCollected, spaces); });
+                   [&] { addShenandoahRegion(heap._regions().at(index), spaces); });
   }
   return spaces;
 }

@@ -55,20 +55,28 @@ std::vector<std::string_view> findCategoryNames(const AddressSpace& memory, Word
 /// MallocMemorySnapshot: for each category a counter of blocks and one of arenas, then a counter of
 /// all blocks. A counter is a count and a size, and in later releases also their peaks.
 bool isMallocTable(const CounterTable& table, size_t categories) {
-  constexpr uint64_t kLeastBlocks = 100;
-  constexpr uint64_t kLeastCategoriesInUse = 6;
-  const uint64_t total = table.at(categories, 0);
-  if (total < kLeastBlocks || total > UINT32_MAX) return false;
+  constexpr uint64_t kLeastBlocks = 1000;
+  const uint64_t totalBlocks = table.at(categories, 0);
+  const uint64_t totalBytes = table.at(categories, 1);
+  if (totalBlocks < kLeastBlocks || totalBlocks > UINT32_MAX) return false;
   uint64_t blocks = 0;
+  uint64_t bytes = 0;
   size_t inUse = 0;
   for (size_t index = 0; index < categories; ++index) {
-    const uint64_t count = table.at(index, 0);
-    if (count > table.at(index, 1) || count > UINT32_MAX) return false;
-    blocks += count;
-    inUse += count != 0 ? 1 : 0;
+    // In 8 the category of thread stacks counts threads here, with no size.
+    if (table.at(index, 1) == 0) continue;
+    if (table.at(index, 0) > table.at(index, 1) || table.at(index, 0) == 0) return false;
+    blocks += table.at(index, 0);
+    bytes += table.at(index, 1);
+    ++inUse;
   }
-  // A thread may be between the two counts.
-  return inUse >= kLeastCategoriesInUse && std::max(blocks, total) - std::min(blocks, total) <= 8;
+  // A thread may be between two of the counters. In 8 and 11 the last one sums the blocks' headers.
+  const auto isNear = [](uint64_t left, uint64_t right) {
+    return std::max(left, right) - std::min(left, right) <= left / 256;
+  };
+  return inUse >= categories / 3 && isNear(totalBlocks, blocks) &&
+         (isNear(totalBytes, bytes) || isNear(totalBytes, blocks * 16) ||
+          isNear(totalBytes, blocks * 8));
 }
 
 struct Reservations {

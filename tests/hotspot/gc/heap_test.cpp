@@ -117,6 +117,7 @@ TEST_CASE("an object that a collection has copied counts once, at its copy", "[h
   vm.allocate(heap.eden, klass, 2);
   const Address copy = vm.allocate(heap.to, klass, 9);
   vm.image.writeWord(original, copy | 3);
+  vm.addRoot(original);
   const auto opened = heap.open(true);
 
   CHECK(walk(*opened).objects == allBut(vm, {original}));
@@ -151,9 +152,8 @@ TEST_CASE("the free chunks of CMS are stepped over and listed", "[hotspot][gc]")
   const Address first = heap.old.top;
   heap.addFreeChunk(48);
   vm.allocate(heap.old, node);
-  // An object takes at least the room of a chunk.
+  // An object gets at least the room of a chunk.
   vm.allocate(heap.old, vm.classNamed("java/lang/Object"));
-  vm.allocations.back().bytes += 8;
   const Address last = heap.old.top += 8;
   heap.addFreeChunk(heap.old.range.end - last);
   const auto opened = heap.open();

@@ -9,8 +9,10 @@ namespace {
 
 // The bitmaps are among the first fields of G1ConcurrentMark.
 constexpr uint64_t kMarkerWords = 64;
-// The heap's start and size in words, a shift, the bits and their count.
-constexpr uint64_t kBitmapWords = 5;
+// A bitmap has the heap's start and its size in words, a shift, in 8 an allocator, and then its
+// bits and their count.
+constexpr uint64_t kFirstCountWord = 4;
+constexpr uint64_t kBitmapWords = 10;
 
 }  // namespace
 
@@ -43,9 +45,12 @@ std::vector<G1Marking::Bitmap> G1Marking::bitmapsIn(Address structure) const {
   };
   std::vector<Bitmap> bitmaps;
   for (uint64_t at = 0; at + kBitmapWords <= std::min(kMarkerWords, bytes.size() / word); ++at) {
-    if (wordAt(at) == heap_.start && wordAt(at + 1) == heap_.size() / word &&
-        wordAt(at + 4) == heap_.size() >> shift_)
-      bitmaps.push_back({structure + at * word, wordAt(at + 3)});
+    if (wordAt(at) != heap_.start || wordAt(at + 1) != heap_.size() / word) continue;
+    for (uint64_t count = at + kFirstCountWord; count < at + kBitmapWords; ++count) {
+      if (wordAt(count) != heap_.size() >> shift_) continue;
+      bitmaps.push_back({structure + at * word, wordAt(count - 1)});
+      break;
+    }
   }
   return bitmaps;
 }

@@ -1,4 +1,4 @@
-#include "hotspot/gc/trace_roots.h"
+#include "hotspot/gc/tracing/trace_roots.h"
 
 #include "hotspot/classes/metadata.h"
 
