@@ -1,5 +1,3 @@
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;
@@ -78,7 +76,7 @@ public class Churn {
     System.out.println("count.Churn$Kept=" + KEPT);
     if (arguments.length > 0) startCollecting();
     System.out.println("READY");
-    new BufferedReader(new InputStreamReader(System.in)).readLine();
+    System.in.read();
   }
 
   static void plantArrays() {

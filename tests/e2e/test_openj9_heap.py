@@ -130,6 +130,10 @@ def test_field_offsets_agree_with_unsafe(churned):
         assert fields <= {(each["name"], each["offset"]) for each in layout}
 
 
+def test_the_fields_of_every_class_fit_its_size_and_reference_map(churned):
+    assert churned.json("class", "*")["complete"]
+
+
 def source_name(internal):
     """jdmpview's "[Ljava/lang/String;" is "java.lang.String[]"."""
     element = internal.lstrip("[")
@@ -150,12 +154,17 @@ def test_counts_and_bytes_agree_with_jdmpview(churned):
         theirs[source_name(name)] = (earlier[0] + int(count), earlier[1] + int(size))
     histogram = churned.json("histo")
     assert counts_in(histogram) == {name: count for name, (count, _) in theirs.items()}
-    for row in histogram["classes"]:
-        # It leaves out the unused part of a cell, and data outside the array's own header.
-        if churned.policy == "metronome" or (churned.policy == "balanced" and "[" in row["name"]):
-            assert row["bytes"] >= theirs[row["name"]][1] or row["name"] == "byte[]"
-        else:
-            assert row["bytes"] == theirs[row["name"]][1], row["name"]
+    if churned.policy == "metronome":
+        return  # It leaves out the unused part of each cell.
+    alignment = churned.json("layout")["vm_layout"]["alignment"]
+    differences = {row["name"]: row["bytes"] - theirs[row["name"]][1]
+                   for row in histogram["classes"]}
+    if churned.policy == "balanced":
+        del differences["byte[]"]  # It leaves out data that lies outside the array's header.
+    # It also leaves out the slot that a hashed object has grown.
+    assert sum(extra == 0 for extra in differences.values()) > 0.95 * len(differences)
+    for name, extra in differences.items():
+        assert 0 <= extra <= alignment * theirs[name][0], name
 
 
 @pytest.mark.parametrize("setup", setups(POLICIES, quick=["gencon"]))

@@ -204,7 +204,8 @@ std::vector<uint32_t> referenceOffsets(J9ClassPointer ramClass) {
 
 std::optional<uint32_t> lockOffsetOf(J9ClassPointer ramClass) {
   const IDATA offset = ramClass.lockOffset();
-  return offset.isNegative() ? std::nullopt : std::optional(offset.as<uint32_t>());
+  // It is -1 for none, and never set in an interface.
+  return offset <= 0 ? std::nullopt : std::optional(offset.as<uint32_t>());
 }
 
 }  // namespace jddr::openj9

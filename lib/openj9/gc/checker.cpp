@@ -208,7 +208,12 @@ class J9Checker : public HeapChecker {
     for (const Diagnostic& each : damage)
       if (each.address && memory_.has(*each.address))
         problems.push_back({*each.address, "free-entry", each.message});
-    if (!damage.empty()) return;
+    // An allocation lowers the counter before it shortens the list.
+    bool mayBeAllocating = false;
+    forEachThread(jvm_, "state", damage, [&](J9VMThreadPointer thread) {
+      mayBeAllocating = mayBeAllocating || runsJava(thread);
+    });
+    if (!damage.empty() || mayBeAllocating) return;
     for (const FreePool& pool : pools) {
       uint64_t bytes = 0;
       for (const FreeEntry& entry : pool.entries) bytes += entry.bytes;

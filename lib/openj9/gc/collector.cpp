@@ -73,6 +73,13 @@ bool isMarkingConcurrently(const Jvm& jvm) {
          GcConstants::CONCURRENT_OFF(jvm.context()).value_or(1);
 }
 
+bool runsJava(J9VMThreadPointer thread) {
+  // With atomic-free JNI, a thread in native code keeps its flag.
+  const auto inNative = thread.inNative();
+  return thread.publicFlags().anyBitsIn(GcConstants::J9_PUBLIC_FLAGS_VM_ACCESS(thread.context())) &&
+         (!inNative || *inNative == 0);
+}
+
 void forEachThread(const Jvm& jvm, std::string_view subject, Diagnostics& damage,
                    const std::function<void(J9VMThreadPointer)>& visit) {
   damage.attempt("the list of threads ends early", [&] {

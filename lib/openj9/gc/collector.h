@@ -27,6 +27,8 @@ bool hasCompacted(const Jvm& jvm);
 /// Whether the mark map was being cleared or filled beside the program.
 bool isMarkingConcurrently(const Jvm& jvm);
 
+/// Whether the thread was free to change the heap.
+bool runsJava(J9VMThreadPointer thread);
 /// Visits each thread. Damage costs that thread's `subject`, or the rest of the ring.
 void forEachThread(const Jvm& jvm, std::string_view subject, Diagnostics& damage,
                    const std::function<void(J9VMThreadPointer)>& visit);

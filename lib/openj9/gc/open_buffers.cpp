@@ -12,13 +12,6 @@ void addBuffer(std::vector<OpenBuffer>& buffers, J9VMThreadPointer thread, const
     buffers.push_back({{start.address(), end.address()}, thread.address()});
 }
 
-bool runsJava(J9VMThreadPointer thread) {
-  // With atomic-free JNI, a thread in native code keeps its flag.
-  const auto inNative = thread.inNative();
-  return thread.publicFlags().anyBitsIn(GcConstants::J9_PUBLIC_FLAGS_VM_ACCESS(thread.context())) &&
-         (!inNative || *inNative == 0);
-}
-
 void addLocalHeap(std::vector<OpenBuffer>& buffers, J9VMThreadPointer thread,
                   J9ModronThreadLocalHeapPointer heap, U8Pointer next, U8Pointer top) {
   // To make compiled code call the allocator, the VM lowers the top. Early releases raised `next`.

@@ -43,6 +43,14 @@ TEST_CASE("a class with no lock word uses its place", "[openj9][fields]") {
   CHECK(offsetsOf(vm, node) == "next@4 weight@8");
 }
 
+TEST_CASE("an interface, whose sizes the VM leaves at zero, has only its statics",
+          "[openj9][fields]") {
+  test::J9Vm vm;
+  const Address constants = vm.addClass(
+      {.name = "Constants", .fields = {{"LIMIT", "I", true}}, .bytes = 4, .lockOffset = 0});
+  CHECK(offsetsOf(vm, constants).empty());
+}
+
 TEST_CASE("a full reference does not fit a gap", "[openj9][fields]") {
   test::J9Vm vm({.compressed = false});
   const Address base = vm.addClass({.name = "Base",

@@ -67,6 +67,8 @@ TEST_CASE("a free list must hold what its pool counted", "[openj9][verify]") {
   HealthyGenerations heap;
   heap.putHole(heap.putHole(kOld + 24, 0x1000), 0x1000 - 24);
   CHECK_THAT(heap.problems(), containing("free-entry: the free list of tenure holds 4,096 bytes"));
+  heap.mainThread().set("publicFlags", 0x20);  // It may be allocating.
+  CHECK(heap.problems().empty());
 }
 
 TEST_CASE("only an unmarked object in a small gap between marked ones is dark matter",
