@@ -1,3 +1,4 @@
+import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -7,7 +8,8 @@ import java.util.concurrent.locks.LockSupport;
  * Stops threads where compiled code has called into the VM: resolving a call or a field, or
  * waiting for a monitor. Each holds a Kept that nothing else refers to. Methods named compiled* are
  * meant to be compiled before they first run, while what they refer to is still unresolved:
- * -Xjit:disableAsyncCompilation,{Transitions.compiled*}(count=0).
+ * -Xjit:disableAsyncCompilation,{Transitions*.compiled*}(count=0). As its own agent, the program
+ * then redefines itself.
  */
 public class Transitions {
   static final List<Thread> planted = new ArrayList<>();
@@ -16,6 +18,7 @@ public class Transitions {
   static final Object SIGNAL = new Object();
   static volatile boolean arrived;
   static volatile Object sink;
+  static Instrumentation agent;
 
   static class Kept {
     final int id;
@@ -61,6 +64,10 @@ public class Transitions {
     }
   }
 
+  public static void premain(String options, Instrumentation instrumentation) {
+    agent = instrumentation;
+  }
+
   public static void main(String[] args) throws Exception {
     Guarded guarded = new Guarded();
     plant("static-resolve", () -> compiledCall(new Kept(1), new Kept(2)));
@@ -77,6 +84,7 @@ public class Transitions {
     plant("array-holder", Transitions::holdArrayThrice);
     plant("notified", Transitions::awaitSignal);
     plant("notifier", Transitions::notifyAndKeep);
+    if (agent != null) agent.retransformClasses(Transitions.class, Guarded.class);
 
     for (Thread thread : planted) {
       StringJoiner stack = new StringJoiner("|");
@@ -88,7 +96,11 @@ public class Transitions {
       System.out.println("state." + thread.getName() + "=" + thread.getState());
     }
     System.out.println("kept=11");
-    if (args.length > 0) System.gc();
+    for (int i = 0; i < 4; i++) {
+      System.gc();
+      System.runFinalization();
+      Thread.sleep(20);
+    }
     System.out.println("READY");
     while (System.in.read() >= 0) {}
   }

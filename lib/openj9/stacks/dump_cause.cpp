@@ -7,6 +7,7 @@
 #include "dump/faults.h"
 #include "dump/registers.h"
 #include "jvm/object_reader.h"
+#include "native/signal_frame.h"
 #include "openj9/vm.h"
 #include "structures/openj9/stacks.h"
 
@@ -50,17 +51,28 @@ class CrashValues {
   std::map<std::string, uint64_t, std::less<>> values_;
 };
 
-/// The live part of the C stack of the thread that wrote the dump.
-AddressRange dumpingStack(const Dump& dump, uint64_t threadId) {
-  // On Linux the VM forks, and the dump's only thread is the child, on a copy of that stack.
+/// On Linux the VM forks, and the dump's only thread is the child, on a copy of its parent's stack.
+NativeThread dumpingThread(const Dump& dump, uint64_t threadId) {
   const auto thread = dump.threads.size() == 1
                           ? dump.threads.begin()
                           : std::ranges::find(dump.threads, threadId, &NativeThread::id);
-  if (thread == dump.threads.end()) return {};
-  const Address sp = thread->registers.value_or(Registers()).sp;
+  return {threadId, thread == dump.threads.end() ? std::nullopt : thread->registers};
+}
+
+AddressRange liveStackOf(const Dump& dump, const NativeThread& thread) {
+  const Address sp = thread.registers.value_or(Registers()).sp;
   const Segment* segment = findByAddress(dump.segments, sp);
   if (segment == nullptr) return {};
   return {alignUp(sp, dump.target.pointerSize), segment->range.start + segment->saved.size()};
+}
+
+/// The VM's handler for it keeps no record, but still runs on top of the kernel's.
+Fault abortOn(const AddressSpace& memory, uint64_t threadId) {
+  Fault fault = linuxFault(kLinuxSigabrt, std::nullopt, std::nullopt);
+  for (const Fault& handled : findSignalFrames(memory, dumpingThread(memory.dump(), threadId)))
+    if (!fault.registers) fault.registers = handled.registers;
+  fault.threadId = threadId;
+  return fault;
 }
 
 bool isDumpContext(const Jvm& jvm, const J9RASdumpContextPointer& context, uint64_t threadId) {
@@ -76,7 +88,8 @@ bool isDumpContext(const Jvm& jvm, const J9RASdumpContextPointer& context, uint6
 /// Nothing global says which event triggered a dump. The J9RASdumpContext that does is a local of
 /// triggerDumpAgents(), known by its VM, its thread and its single event bit.
 std::optional<J9RASdumpContextPointer> findDumpContext(const Jvm& jvm, uint64_t threadId) {
-  const AddressRange stack = dumpingStack(jvm.memory().dump(), threadId);
+  const Dump& dump = jvm.memory().dump();
+  const AddressRange stack = liveStackOf(dump, dumpingThread(dump, threadId));
   J9RASdumpContextPointer context(jvm.context(), stack.start);
   for (; context.add(1).address() <= stack.end;
        context = context.addOffset(jvm.context().wordSize()))
@@ -98,10 +111,7 @@ void readDumpEvent(const Jvm& jvm, const J9RASdumpContextPointer& context, DumpC
   const UDATA event = context.eventFlags();
   const J9RASdumpEventDataPointer data = context.eventData();
   if (event == DumpEvents::J9RAS_DUMP_ON_ABORT_SIGNAL(jvm.context())) {
-    cause.kind = DumpCause::Kind::crash;
-    cause.fault = linuxFault(kLinuxSigabrt, 0, 0);
-    cause.fault->code.clear();
-    cause.fault->threadId = cause.nativeThreadId;
+    cause.fault = abortOn(jvm.memory(), cause.nativeThreadId);
   } else if (event == DumpEvents::J9RAS_DUMP_ON_TRACE_ASSERT(jvm.context())) {
     cause.kind = DumpCause::Kind::crash;
     cause.message = "an assertion in the VM failed";
@@ -124,7 +134,7 @@ std::optional<CrashRecord> readCrashRecord(const Jvm& jvm) {
 
 Fault faultOf(const Dump& dump, const CrashRecord& record) {
   const CrashValues values(record.text);
-  const Address address = values.first({"inaccessibleaddress", "dar"}).value_or(0);
+  const std::optional<Address> address = values.first({"inaccessibleaddress", "dar"});
   Fault fault = dump.fault.value_or(Fault());  // Windows has no signals, and no fork to mislead.
   if (const auto signal = values.first({"signal_number"})) {
     fault = linuxFault(static_cast<int>(*signal),

@@ -64,8 +64,11 @@ Stack J9Threads::walk(const Thread& thread) const {
   const J9VMThreadPointer vmThread(context, thread.address);
   if (const auto carried = mountedContinuation(vmThread); carried && !thread.isVirtual)
     return walkStack(jvm_, code_, topOf(*carried));
-  if (!mayBeRunning(vmThread) || thread.nativeId == requestingThreadId_)
-    return walkStack(jvm_, code_, topOf(vmThread));
+  const bool isRunning = mayBeRunning(vmThread);
+  if (!isRunning || thread.nativeId == requestingThreadId_) {
+    Stack saved = walkStack(jvm_, code_, topOf(vmThread));
+    if (!isRunning || !saved.damage) return saved;
+  }
   const auto registers = registers_.find(thread.nativeId);
   return walkRunningStack(jvm_, code_, vmThread,
                           registers == registers_.end() ? std::nullopt : registers->second);

@@ -39,7 +39,7 @@ class J9Threads : public Threads {
   std::vector<Thread> threads_;
   /// By native id: where each thread was when it faulted or was stopped.
   std::unordered_map<uint64_t, std::optional<Registers>> registers_;
-  /// It asked for the dump, so it had saved its state first.
+  /// It asked for the dump, so unless it aborted it had saved its state first.
   uint64_t requestingThreadId_ = 0;
 };
 
