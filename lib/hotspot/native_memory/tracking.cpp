@@ -52,31 +52,39 @@ std::vector<std::string_view> findCategoryNames(const AddressSpace& memory, Word
   return {};
 }
 
+/// A thread may be between two of the counters.
+bool isAboutEqual(uint64_t left, uint64_t right) {
+  return std::max(left, right) - std::min(left, right) <= left / 256;
+}
+
 /// MallocMemorySnapshot: for each category a counter of blocks and one of arenas, then a counter of
 /// all blocks. A counter is a count and a size, and in later releases also their peaks.
-bool isMallocTable(const CounterTable& table, size_t categories) {
+bool blockCountsAddUp(const CounterTable& table, size_t categories) {
   constexpr uint64_t kLeastBlocks = 1000;
-  const uint64_t totalBlocks = table.at(categories, 0);
-  const uint64_t totalBytes = table.at(categories, 1);
-  if (totalBlocks < kLeastBlocks || totalBlocks > UINT32_MAX) return false;
+  const uint64_t total = table.at(categories, 0);
+  if (total < kLeastBlocks || total > UINT32_MAX) return false;
   uint64_t blocks = 0;
+  // In 8 the category of thread stacks counts threads here, with no size.
+  for (size_t index = 0; index < categories; ++index)
+    blocks += table.at(index, 1) == 0 ? 0 : table.at(index, 0);
+  return isAboutEqual(total, blocks);
+}
+
+bool blockSizesAddUp(const CounterTable& table, size_t categories) {
   uint64_t bytes = 0;
   size_t inUse = 0;
   for (size_t index = 0; index < categories; ++index) {
-    // In 8 the category of thread stacks counts threads here, with no size.
-    if (table.at(index, 1) == 0) continue;
-    if (table.at(index, 0) > table.at(index, 1) || table.at(index, 0) == 0) return false;
-    blocks += table.at(index, 0);
+    // The peaks add up nearly as well, but no greater peak follows them.
+    if (table.stride > 4 && table.at(index, 3) < table.at(index, 1) / 2) return false;
     bytes += table.at(index, 1);
-    ++inUse;
+    inUse += table.at(index, 0) != 0 && table.at(index, 1) >= table.at(index, 0) ? 1U : 0U;
   }
-  // A thread may be between two of the counters. In 8 and 11 the last one sums the blocks' headers.
-  const auto isNear = [](uint64_t left, uint64_t right) {
-    return std::max(left, right) - std::min(left, right) <= left / 256;
-  };
-  return inUse >= categories / 3 && isNear(totalBlocks, blocks) &&
-         (isNear(totalBytes, bytes) || isNear(totalBytes, blocks * 16) ||
-          isNear(totalBytes, blocks * 8));
+  // In 8 and 11 the last counter sums the blocks' headers, of 8 or 16 bytes.
+  const uint64_t blocks = table.at(categories, 0);
+  const uint64_t total = table.at(categories, 1);
+  return inUse >= categories / 3 &&
+         (isAboutEqual(total, bytes) || isAboutEqual(total, blocks * 8) ||
+          isAboutEqual(total, blocks * 16));
 }
 
 struct Reservations {
@@ -112,7 +120,7 @@ std::vector<CounterTable> findTables(Words words, size_t entries, std::array<siz
 
 /// `jcmd VM.native_memory baseline` keeps an old copy of the two tables, one right after the other.
 void dropBaseline(std::vector<CounterTable>& blocks, std::vector<CounterTable>& mappings) {
-  for (auto table = blocks.begin(); table != blocks.end() && blocks.size() > 1; ++table) {
+  for (auto table = blocks.begin(); table != blocks.end() && mappings.size() > 1; ++table) {
     const uint64_t* end = table->words.data() + table->words.size() - table->stride / 2;
     if (std::erase_if(mappings, [&](const auto& each) { return each.words.data() == end; }) == 0)
       continue;
@@ -164,12 +172,13 @@ std::vector<NativeCategory> readTrackingSummary(const Context& context, uint64_t
     const Reservations known{flagValue(context, "MaxHeapSize").value_or(0),
                              static_cast<size_t>(code - names.begin()), codeCacheBytes};
     auto blocks = findTables(words, names.size() + 1, {4, 8}, [&](const CounterTable& table) {
-      return isMallocTable(table, names.size());
+      return blockCountsAddUp(table, names.size());
     });
     auto mappings = findTables(words, names.size(), {2, 3}, [&](const CounterTable& table) {
       return isMappingTable(table, names.size(), known);
     });
     dropBaseline(blocks, mappings);
+    std::erase_if(blocks, [&](const auto& table) { return !blockSizesAddUp(table, names.size()); });
     if (blocks.size() == 1 && mappings.size() == 1)
       return {summarize(names, blocks[0], mappings[0])};
   }
