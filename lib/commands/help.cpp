@@ -8,11 +8,21 @@
 namespace jddr {
 namespace {
 
-constexpr size_t kTermWidth = 22;
+constexpr size_t kLeastTermWidth = 22;
 
-void defineTerm(Report& report, std::string_view term, std::string_view meaning,
-                size_t width = kTermWidth) {
-  report.line(fmt::format("  {:{}}  {}", term, width, meaning));
+/// "-o, --output FILE", "ADDRESS".
+std::string spellingOf(const Parameter& parameter) {
+  std::string spelling = fmt::to_string(fmt::join(splitAt(',', parameter.name), ", "));
+  if (isOption(parameter) && !parameter.valueName.empty())
+    spelling += fmt::format(" {}", parameter.valueName);
+  return spelling;
+}
+
+void listDefinitions(Report& report, const std::vector<Definition>& definitions,
+                     size_t width = kLeastTermWidth) {
+  for (const Definition& each : definitions) width = std::max(width, each.term.size());
+  for (const Definition& each : definitions)
+    report.line(fmt::format("  {:{}}  {}", each.term, width, each.meaning));
 }
 
 void beginHelpSection(Report& report, std::string_view title) {
@@ -20,35 +30,51 @@ void beginHelpSection(Report& report, std::string_view title) {
   report.line(std::string(title), Style::heading);
 }
 
-void defineParameters(Report& report, const std::vector<Parameter>& parameters) {
-  for (const Parameter& parameter : parameters)
-    defineTerm(report, spellingOf(parameter), parameter.help);
-}
-
 Value recordOfCommand(const Command& command) {
-  const auto recordOfParameter = [](const Parameter& parameter) {
-    return Value::Record{{"name", spellingOf(parameter)}, {"help", parameter.help}};
+  const auto recordOfParameter = [](const Definition& parameter) {
+    return Value::Record{{"name", parameter.term}, {"help", parameter.meaning}};
   };
-  return Value::Record{{"name", command.name},
-                       {"aliases", Value::listOf(command.aliases, std::identity())},
-                       {"summary", command.summary},
-                       {"usage", usageOf(command)},
-                       {"parameters", Value::listOf(command.parameters, recordOfParameter)},
-                       {"example", command.example}};
+  return Value::Record{
+      {"name", command.name},
+      {"aliases", Value::listOf(command.aliases, std::identity())},
+      {"summary", command.summary},
+      {"usage", usageOf(command)},
+      {"parameters", Value::listOf(definitionsOf(command.parameters), recordOfParameter)},
+      {"example", command.example}};
 }
 
 }  // namespace
 
-std::string spellingOf(const Parameter& parameter) {
-  return fmt::format("{}{}{}", fmt::join(splitAt(',', parameter.name), ", "),
-                     isOption(parameter) && !parameter.valueName.empty() ? " " : "",
-                     isOption(parameter) ? parameter.valueName : "");
+std::vector<Definition> programForms() {
+  return {
+      {"jddr COMMAND DUMP [ARGS]", "Give one answer"},
+      {"jddr DUMP", "Start the shell, or run the commands on standard input"},
+      {"jddr DUMP -c COMMAND [-c COMMAND]...", "Run several commands in one process"},
+      {"jddr -core DUMP [-cmdFile FILE] [-outfile FILE]", "The same, as jdmpview is started"},
+  };
+}
+
+std::vector<Definition> exitStatuses() {
+  return {
+      {"0", "The answer is complete"},
+      {"1", "A finding fails the run"},
+      {"2", "Wrong usage"},
+      {"3", "The dump cannot answer this; the message names the cause"},
+      {"4", "The answer is partial; the diagnostics say what is missing"},
+  };
+}
+
+std::vector<Definition> definitionsOf(const std::vector<Parameter>& parameters) {
+  std::vector<Definition> definitions;
+  for (const Parameter& parameter : parameters)
+    if (!parameter.help.empty()) definitions.push_back({spellingOf(parameter), parameter.help});
+  return definitions;
 }
 
 std::string usageOf(std::string_view name, const std::vector<Parameter>& parameters) {
   std::string usage(name);
   for (Parameter parameter : parameters) {
-    if (parameter.help.empty()) continue;  // Set by the command's spelling, never typed.
+    if (parameter.help.empty()) continue;
     parameter.name = parameter.name.substr(0, parameter.name.find(','));
     const std::string spelling = spellingOf(parameter);
     switch (parameter.count) {
@@ -63,21 +89,22 @@ std::string usageOf(std::string_view name, const std::vector<Parameter>& paramet
 void describeProgram(Report& report) {
   report.line("jddr answers questions about the core dump of an OpenJ9 or HotSpot JVM.");
   beginHelpSection(report, "Usage");
-  for (const Definition& form : kProgramForms)
-    defineTerm(report, form.term, form.meaning, kProgramForms.back().term.size());
+  listDefinitions(report, programForms());
   Value::List commands;
   for (const CommandGroup& group : commandTable()) {
     beginHelpSection(report, group.title);
+    std::vector<Definition> summaries;
     for (const Command& command : group.commands) {
-      defineTerm(report, command.name, command.summary);
+      summaries.push_back({std::string(command.name), command.summary});
       commands.push_back(recordOfCommand(command));
     }
+    listDefinitions(report, summaries);
   }
   beginHelpSection(report, "Options");
-  defineParameters(report, answerOptions());
-  defineParameters(report, programOptions());
+  listDefinitions(report, definitionsOf(answerOptions()));
+  listDefinitions(report, definitionsOf(programOptions()));
   beginHelpSection(report, "Exit status");
-  for (const Definition& status : kExitStatuses) defineTerm(report, status.term, status.meaning, 1);
+  listDefinitions(report, exitStatuses(), 1);
   report.line();
   report.line("'help COMMAND' gives a command's arguments and an example.");
   report.set("commands", std::move(commands));
@@ -86,10 +113,9 @@ void describeProgram(Report& report) {
 void describeCommand(const Command& command, Report& report) {
   report.line(usageOf(command), Style::heading);
   report.line(fmt::format("  {}.", command.summary));
-  std::vector<Parameter> typed = command.parameters;
-  std::erase_if(typed, [](const Parameter& parameter) { return parameter.help.empty(); });
-  if (!typed.empty()) report.line();
-  defineParameters(report, typed);
+  const std::vector<Definition> parameters = definitionsOf(command.parameters);
+  if (!parameters.empty()) report.line();
+  listDefinitions(report, parameters, 1);
   report.line();
   if (!command.aliases.empty())
     report.line(fmt::format("Also spelt: {}", fmt::join(command.aliases, ", ")));

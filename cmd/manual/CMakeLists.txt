@@ -1,0 +1,17 @@
+add_executable(jddr_manual completions.cpp main.cpp man_page.cpp markdown.cpp)
+target_link_libraries(jddr_manual PRIVATE jddr_commands)
+target_compile_definitions(jddr_manual PRIVATE JDDR_VERSION="${PROJECT_VERSION}")
+
+set(forms man bash zsh)
+set(files man/man1/jddr.1 bash-completion/completions/jddr zsh/vendor-completions/_jddr)
+foreach(form file IN ZIP_LISTS forms files)
+  set(output ${PROJECT_BINARY_DIR}/share/${file})
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+  add_custom_command(OUTPUT ${output} COMMAND jddr_manual ${form} ${output} DEPENDS jddr_manual)
+  install(FILES ${output} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder} COMPONENT runtime)
+  list(APPEND outputs ${output})
+endforeach()
+add_custom_target(manual ALL DEPENDS ${outputs})
+
+add_custom_target(update_reference COMMAND jddr_manual markdown ${PROJECT_SOURCE_DIR}/docs/commands.md)
