@@ -44,6 +44,13 @@ Arguments CommandCall::parse(std::vector<Parameter> leading) const {
   try {
     return parseArguments(leading, words);
   } catch (const UsageError& error) {
+    // "info clas" reaches `info`.
+    Words longer = commandSpellings();
+    const std::string prefix = std::string(command->name) + " ";
+    std::erase_if(longer, [&](const std::string& each) { return !each.starts_with(prefix); });
+    const std::string advice = words.empty() ? "" : didYouMean(prefix + words[0], longer);
+    if (!advice.empty())
+      throw UsageError("there is no command '" + prefix + words[0] + "'" + advice);
     throw UsageError(fmt::format("{} (usage: {})", error.what(), usageOf(command->name, leading)));
   }
 }

@@ -26,8 +26,7 @@ Words respellContextOptions(Words words) {
     if (digits == 0 || !parseCount(word.substr(digits))) continue;
     words[index] = (digits > 1 ? "-C" : word[0] == '+' ? "-A" : "-B") + word.substr(digits);
   }
-  if (!words.empty() && words.back().starts_with('-') && !words.back().starts_with("--") &&
-      (words.size() == 1 || words.back().size() > 2))
+  if (!words.empty() && words.back().starts_with('-') && parseCount(words.back().substr(1)))
     words.insert(words.end() - 1, "--");
   return words;
 }

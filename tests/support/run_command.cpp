@@ -10,7 +10,8 @@ CommandResult runCommand(Session& session, std::string_view lines) {
   Workspace workspace(session);
   std::ostringstream out;
   std::ostringstream errors;
-  const ExitStatus status = Interpreter(workspace, {}, out, errors).runLine(lines);
+  const ExitStatus status =
+      Interpreter(workspace, {}, out, errors).runLines(splitAt('\n', lines), false);
   return {static_cast<int>(status), out.str(), errors.str()};
 }
 

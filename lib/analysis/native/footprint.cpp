@@ -14,7 +14,11 @@ constexpr auto kCategoriesWithParts = std::to_array<std::string_view>(
     {"Java Heap", "Classes", "Class", "Metaspace", "Shared class space", "JIT Code Cache", "Code",
      "Java Stack", "Native Stack", "Thread Stack", "Direct Byte Buffers", "Other"});
 
-/// The bytes of `ranges`, each counted once, that the process could write.
+// Mostly reserved, not committed.
+constexpr std::string_view kReservedCategory = "Unused <32bit allocation regions";
+
+/// The bytes of `ranges`, each counted once, that the process could write. OpenJ9 marks even
+/// reserved address space as writable in its dumps, but not as readable.
 uint64_t writableBytesIn(const Dump& dump, std::vector<AddressRange> ranges) {
   std::ranges::sort(ranges);
   uint64_t bytes = 0;
@@ -25,7 +29,8 @@ uint64_t writableBytesIn(const Dump& dump, std::vector<AddressRange> ranges) {
     auto segment = std::ranges::partition_point(
         dump.segments, [&](const Segment& each) { return each.range.end <= range.start; });
     for (; segment != dump.segments.end() && segment->range.start < range.end; ++segment)
-      if (segment->writable) bytes += segment->range.intersection(range).size();
+      if (segment->readable && segment->writable)
+        bytes += segment->range.intersection(range).size();
   }
   return bytes;
 }
@@ -69,7 +74,9 @@ uint64_t directBufferBytes(const Jvm& jvm) {
 }
 
 uint64_t bytesWithoutPart(const NativeCategory& category) {
-  if (std::ranges::count(kCategoriesWithParts, category.name) != 0) return 0;
+  if (std::ranges::count(kCategoriesWithParts, category.name) != 0 ||
+      category.name == kReservedCategory)
+    return 0;
   uint64_t bytes = category.bytes;
   for (const NativeCategory& child : category.children)
     bytes -= std::min(bytes, child.bytes - bytesWithoutPart(child));

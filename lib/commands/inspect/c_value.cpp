@@ -48,6 +48,7 @@ CValue readCValue(const Context& context, Address base, const StructureField& fi
   read.value = read.stored = readField(context, base, field, read.type, read.type.bytes);
   if (kind == TypeKind::objectReference) read.value = context.objectReferences.decode(read.stored);
   if (kind == TypeKind::classReference) read.value = context.classReferences.decode(read.stored);
+  if (read.type.target == "J9ConstantPool") read.value &= ~kConstantPoolTagMask;
   if (kind == TypeKind::selfRelativePointer && read.stored != 0) {
     const auto distance = static_cast<uint64_t>(signExtend(read.stored, read.type.bytes * 8));
     read.value = lowBits(read.location + distance, wordBits);

@@ -4,6 +4,9 @@
 
 namespace jddr {
 
+/// A J9Method keeps flags in the low bits of its pointer to the constant pool.
+constexpr uint64_t kConstantPoolTagMask = 0xF;
+
 /// A field or an element of a VM structure, read as its type says.
 struct CValue {
   FieldType type;

@@ -67,11 +67,16 @@ std::string threadStateName(const Context& context, uint64_t state) {
 
 Words flagNames(const Context& context, std::string_view prefix, uint64_t flags) {
   std::map<uint64_t, std::string_view> byBit;
-  for (const Structure& structure : context.structures().all())
-    for (const StructureConstant& constant : structure.constants)
-      if ((flags & constant.value) != 0 && constant.name.starts_with(prefix) &&
-          namesOneFlag(constant))
-        byBit.emplace(constant.value, constant.name);
+  for (const Structure& structure : context.structures().all()) {
+    for (const StructureConstant& constant : structure.constants) {
+      if ((flags & constant.value) == 0 || !constant.name.starts_with(prefix) ||
+          !namesOneFlag(constant))
+        continue;
+      // A set of flags may have just one member, and then has the longer name.
+      std::string_view& name = byBit[constant.value];
+      if (name.empty() || constant.name.size() < name.size()) name = constant.name;
+    }
+  }
   Words names;
   for (const auto& [bit, name] : byBit) {
     names.emplace_back(name);

@@ -118,7 +118,7 @@ class Evaluator {
     const size_t close = rest_.find(')');
     if (!rest_.starts_with('(') || close == std::string_view::npos) return std::nullopt;
     std::string_view type = rest_.substr(1, close - 1);
-    if (!type.ends_with('*')) return std::nullopt;
+    if (!type.ends_with('*') || type.find('(') != std::string_view::npos) return std::nullopt;
     type.remove_suffix(1);
     rest_.remove_prefix(close + 1);
     return type.substr(0, type.find_last_not_of(' ') + 1);

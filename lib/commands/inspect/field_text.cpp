@@ -1,6 +1,7 @@
 #include "commands/inspect/field_text.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <bit>
 
@@ -15,19 +16,25 @@ namespace {
 
 constexpr size_t kMaxNoteCharacters = 120;
 
+// The blob spells char as U8, so only bytes that read as text are taken for a string.
 std::string quotedCString(const AddressSpace& memory, Address address) {
   const Bytes bytes = memory.bytesFrom(address);
-  std::string text(bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(
-                                                      std::min(bytes.size(), kMaxNoteCharacters)));
-  const size_t end = text.find('\0');
-  if (bytes.empty()) return {};
-  return fmt::format("\"{}{}\"", text.substr(0, end), end == std::string::npos ? "..." : "");
+  const llvm::StringRef start(reinterpret_cast<const char*>(bytes.data()),
+                              std::min(bytes.size(), kMaxNoteCharacters));
+  const llvm::StringRef text = start.split('\0').first;
+  const auto isText = [](char each) { return llvm::isPrint(each) || llvm::isSpace(each); };
+  if (text.empty() || !std::ranges::all_of(text, isText)) return {};
+  return fmt::format("\"{}{}\"", text.str(), text.size() == start.size() ? "..." : "");
 }
+
+bool isCharacterType(std::string_view type) { return type == "char" || type == "U8"; }
 
 std::string nameOfJ9Method(openj9::J9MethodPointer method) {
   const auto names = openj9::romMethodOf(method).nameAndSignature();
   return fmt::format(
-      "{}.{}{}", openj9::textOf(method.constantPool().untag(0xF).ramClass().romClass().className()),
+      "{}.{}{}",
+      openj9::textOf(
+          method.constantPool().untag(kConstantPoolTagMask).ramClass().romClass().className()),
       openj9::textOf(names.name()), openj9::textOf(names.signature()));
 }
 
@@ -52,7 +59,7 @@ std::string textOfSymbol(const Context& context, Address symbol) {
 std::string readNameOfPointee(const Invocation& call, std::string_view type, Address address) {
   const Jvm& jvm = call.jvm();
   const Context& context = jvm.context();
-  if (type == "char") return call.redact ? "" : quotedCString(jvm.memory(), address);
+  if (isCharacterType(type)) return call.redact ? "" : quotedCString(jvm.memory(), address);
   if (type == "J9UTF8")
     return call.redact ? "" : utf8FromModified(openj9::textOf({context, address}));
   if (type == "Symbol") return call.redact ? "" : utf8FromModified(textOfSymbol(context, address));
@@ -76,8 +83,8 @@ FieldText describeNumber(const CValue& read) {
     case FieldType::Kind::boolean: return {read.value != 0 ? "true" : "false", read.value != 0};
     case FieldType::Kind::signedInteger: return shown(static_cast<int64_t>(read.value));
     case FieldType::Kind::floatingPoint:
-      return shown(bits == 32 ? std::bit_cast<float>(static_cast<uint32_t>(read.value))
-                              : std::bit_cast<double>(read.value));
+      return bits == 32 ? shown(std::bit_cast<float>(static_cast<uint32_t>(read.value)))
+                        : shown(std::bit_cast<double>(read.value));
     default: return shown(read.value);
   }
 }
@@ -89,7 +96,7 @@ FieldText describeCValue(const Invocation& call, const CValue& read) {
   const bool isArray = read.type.kind == FieldType::Kind::array;
   return {commandShowing(call.jvm(), isArray ? "" : read.type.target, read.value),
           Value::address(read.value),
-          isArray && read.type.target != "char"
+          isArray && !isCharacterType(read.type.target)
               ? ""
               : nameOfPointee(call, read.type.target, read.value)};
 }

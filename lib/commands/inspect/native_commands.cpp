@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/native/footprint.h"
+#include "analysis/threads/thread_set.h"
 #include "base/text.h"
 #include "commands/inspect/allocation_commands.h"
 #include "commands/inspect/structure_names.h"
@@ -53,7 +54,7 @@ void showFootprint(Report& report, const Footprint& footprint) {
                                   Value::Share{static_cast<double>(*part.bytes) / total},
                                   part.label};
                         }));
-  report.line("(unexplained: malloc's spare pages, native libraries' own memory, mapped files)",
+  report.line("(unexplained: allocators' spare pages, native libraries' own memory, mapped files)",
               Style::faint);
 }
 
@@ -98,7 +99,9 @@ void runNativeMemInfo(Invocation& call) {
 void runThreadStorage(Invocation& call) {
   const Jvm& jvm = requireOpenJ9(call);
   std::unordered_map<uint64_t, std::string> names;
-  for (const Thread& thread : jvm.threads().all()) names[thread.nativeId] = thread.name;
+  attemptPart(call.work.diagnostics, "the threads' names", [&] {
+    for (const Thread& thread : jvm.threads().all()) names[thread.nativeId] = thread.name;
+  });
   const Unwinder unwinder(jvm.memory());
   std::vector<Table::Row> rows;
   for (const auto& slot : openj9::readThreadLocalSlots(jvm, call.work.diagnostics)) {

@@ -21,6 +21,8 @@ FieldText describeField(const Invocation& call, const Structure& owner, const St
     const CValue read = readCValue(context, base, field);
     shown = describeCValue(call, read);
     if (!read.isAddress()) shown.note = constantNames(context, owner, field, read);
+    if (read.type.kind == FieldType::Kind::pointer && read.stored != read.value)
+      shown.note = "flags " + hex(read.stored ^ read.value);
   });
   return shown;
 }

@@ -10,20 +10,29 @@ namespace {
 
 constexpr size_t kMaxTypeNameBytes = 256;
 
-// DDR's users type lower case. HotSpot has names that differ in nothing else.
+// The blob names a nested type Outer__Inner, and DDR's users know it as outer$inner.
+std::string ddrSpellingOf(std::string_view name) {
+  std::string spelling = toLower(name);
+  for (size_t scope = 1; (scope = spelling.find("__", scope)) != std::string::npos;)
+    spelling.replace(scope, 2, "$");
+  return spelling;
+}
+
+// HotSpot has names that differ only in case.
 std::string bangName(const Jvm& jvm, const Structure& structure) {
-  const std::string lowered = toLower(structure.name);
-  const bool lowers =
-      jvm.kind() == VmKind::openj9 && structureCalled(jvm.context(), lowered) == &structure;
-  return "!" + (lowers ? lowered : std::string(structure.name));
+  const std::string spelling = ddrSpellingOf(structure.name);
+  const bool asDdr =
+      jvm.kind() == VmKind::openj9 && structureCalled(jvm.context(), spelling) == &structure;
+  return "!" + (asDdr ? spelling : std::string(structure.name));
 }
 
 }  // namespace
 
 const Structure* structureCalled(const Context& context, std::string_view name) {
   if (const Structure* exact = context.structures().find(name)) return exact;
+  const std::string inBlob = fmt::to_string(fmt::join(splitAt('$', name), "__"));
   for (const Structure& structure : context.structures().all())
-    if (equalsIgnoringCase(structure.name, name)) return &structure;
+    if (equalsIgnoringCase(structure.name, inBlob)) return &structure;
   return nullptr;
 }
 
@@ -52,7 +61,7 @@ Words structureNames(const Jvm& jvm) {
 Words structureCommands(const Jvm& jvm) {
   Words commands = structureNames(jvm);
   for (std::string& name : commands)
-    name = "!" + (jvm.kind() == VmKind::openj9 ? toLower(name) : name);
+    name = "!" + (jvm.kind() == VmKind::openj9 ? ddrSpellingOf(name) : name);
   return commands;
 }
 

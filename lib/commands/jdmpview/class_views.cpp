@@ -66,13 +66,15 @@ void runInfoClass(Invocation& call) {
 
 void runClassForName(Invocation& call) {
   const std::string pattern = call.arguments.text("CLASS").value_or("");
-  const std::vector<const Class*> found = selectClasses(call.jvm().classes(), pattern);
-  call.report.set(
-      "classes", Value::listOf(found, [&](const Class* klass) {
-        call.report.line(fmt::format("{} named {}", commandShowingClass(call.jvm(), *klass),
-                                     internalNameOf(*klass)));
-        return Value::Record{{"address", Value::Hex{klass->address}}, {"name", klass->name}};
-      }));
+  Value::List found;
+  for (const Class* klass : selectClasses(call.jvm().classes(), pattern)) {
+    std::string name = klass->name;
+    std::ranges::replace(name, '.', '/');
+    call.report.line(commandShowingClass(call.jvm(), *klass) + " named " + name);
+    found.emplace_back(
+        Value::Record{{"address", Value::Hex{klass->address}}, {"name", klass->name}});
+  }
+  call.report.set("classes", found);
   call.report.line(fmt::format("Found {} class(es) named {}", found.size(), pattern));
 }
 

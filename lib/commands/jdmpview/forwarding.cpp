@@ -20,7 +20,7 @@ void runInfoThread(Invocation& call) {
     if (const uint64_t failing =
             call.jvm().threads().dumpCause(call.work.diagnostics).nativeThreadId)
       id = std::to_string(failing);
-  Words words = {"threads", "--native"};
+  Words words = {"threads", "--native", "--hidden"};
   if (!id.empty() && id != "*" && id != "all") words.push_back("--id=" + id);
   forwardTo(call, words);
 }
@@ -71,7 +71,7 @@ Commands forwardingCommands() {
   constexpr Parameter kIgnored{"IGNORED", "", "", any};
   return {
       {"info thread",
-       "As 'threads --native'",
+       "As 'threads --native --hidden'",
        {{"ID", "", "A native thread's id, or * for all; the default is the one that failed"}},
        "info thread *",
        runInfoThread},
@@ -148,6 +148,20 @@ Commands forwardingCommands() {
          forwardWith(call, {"path", "--all"}, "ADDRESS");
        },
        {"!strongrootpathfindall"}},
+      {"!anyrootpathfind",
+       "As 'path --weak'",
+       {kObject},
+       "!anyrootpathfind 0xffe01230",
+       [](Invocation& call) {
+         forwardWith(call, {"path", "--weak"}, "ADDRESS");
+       }},
+      {"!anyrootpathfindall",
+       "As 'path --weak --all'",
+       {kObject},
+       "!anyrootpathfindall 0xffe01230",
+       [](Invocation& call) {
+         forwardWith(call, {"path", "--weak", "--all"}, "ADDRESS");
+       }},
       {"!isobjectalive",
        "Say whether 'path' finds a strong root",
        {kObject},
