@@ -47,9 +47,19 @@ std::string_view likelyCauseOfCut(const Dump& dump) {
   return "a full disk or an unfinished copy; copy the file or dump again";
 }
 
+/// Their notes have other layouts under the same names.
+void refuseOtherSystems(const ElfImage& core, std::string_view path) {
+  const uint8_t system = core.file[llvm::ELF::EI_OSABI];
+  if (system == llvm::ELF::ELFOSABI_SOLARIS || system == llvm::ELF::ELFOSABI_FREEBSD ||
+      system == llvm::ELF::ELFOSABI_NETBSD || system == llvm::ELF::ELFOSABI_OPENBSD)
+    throw Unanswerable(
+        fmt::format("{} is a Solaris or BSD core, which is not read; use jhsdb", path));
+}
+
 }  // namespace
 
 void readElfCore(const ElfImage& core, Dump& dump) {
+  refuseOtherSystems(core, dump.path);
   refuseOverLimit(dump.path, core.programHeaders.size(), kMaxDumpSegments, "segment");
   dump.format = DumpFormat::elf;
   dump.target = core.target;

@@ -36,6 +36,8 @@ constexpr LookAlike kLookAlikes[] = {
     {4, "\x0F\xEE\xDD\xB2", kAixCore},
     {0, "\xC4\xD9\xF1\x40", kZosDump},
     {0, "\xC4\xD9\xF2\x40", kZosDump},
+    {0, "7z\xBC\xAF", "a 7-Zip archive; unpack it first"},
+    {0, "Rar!", "a RAR archive; unpack it first"},
     {0, "PAGEDU", "a Windows kernel dump, not a process's; use WinDbg"},
     {0, "MZ", "a Windows executable or library, not a dump; give the .mdmp or .dmp file"},
     {0, "\177ELF", "an ELF file that is cut short or damaged in its header; copy it or dump again"},

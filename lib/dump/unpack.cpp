@@ -17,6 +17,10 @@
 namespace jddr {
 namespace {
 
+std::string nestedContainer(const std::string& inner, const std::string& outer) {
+  return inner + (inner.empty() || outer.empty() ? "" : "+") + outer;
+}
+
 class Unpacker {
  public:
   Unpacker(int descriptor, const std::string& name, Progress& progress)
@@ -43,9 +47,7 @@ class Unpacker {
         throw Unanswerable(
             fmt::format("{} has archives nested more than {} deep, which is the limit", name_,
                         kMaxArchiveNesting));
-      const std::string own = reader.description();
-      const std::string container =
-          own + (own.empty() || outerContainer.empty() ? "" : "+") + outerContainer;
+      const std::string container = nestedContainer(reader.description(), outerContainer);
       if (!reader.memberName().empty()) member_ = reader.memberName();
       const FileKind kind = kindOfFile(reader.memberStart());
       const bool isOnlyMember = reader.memberName().empty();
@@ -64,7 +66,12 @@ class Unpacker {
 
   void searchMember(ArchiveReader& reader, const std::string& container, unsigned depth) {
     ArchiveReader inner(reader);
+    const std::string earlierError = error_;
     search(inner, container, depth);
+    if (!result_.dumpPath.empty() || error_ == earlierError) return;
+    // A damaged member beside the dump does not harm it.
+    otherFile_ = fmt::format("holds no dump; its {} cannot be unpacked ({})", member_,
+                             std::exchange(error_, earlierError));
   }
 
   void takeDump(ArchiveReader& reader, const std::string& container) {
@@ -96,7 +103,9 @@ class Unpacker {
 
   std::string explainNoDump() const {
     if (!error_.empty())
-      return fmt::format("{} cannot be unpacked ({}); copy it again", name_, error_);
+      return fmt::format(
+          "{} cannot be unpacked ({}); copy it again, or unpack it with its own tool", name_,
+          error_);
     if (!otherFile_.empty()) return name_ + " " + otherFile_;
     return name_ + (outermost_.description().empty() ? " is empty" : " holds no dump");
   }

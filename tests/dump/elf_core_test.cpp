@@ -168,4 +168,10 @@ TEST_CASE("a core with more threads than the limit is refused", "[dump][elf]") {
                     containing("more than 200,000 threads"));
 }
 
+TEST_CASE("a FreeBSD core is refused by name", "[dump][elf]") {
+  std::string file = crashedCore(test::kLittle64).write();
+  file[7] = 9;
+  CHECK_THROWS_WITH(dumpOf(file), containing("BSD core"));
+}
+
 }  // namespace jddr

@@ -163,6 +163,11 @@ def test_a_disk_with_no_room_is_named(core, tmp_path):
     assert run.returncode == 3 and "set TMPDIR" in run.stderr
 
 
+def test_a_damaged_file_beside_the_dump_does_no_harm(core, tmp_path):
+    members = {"log.gz": gzip.compress(b"text" * 999)[:20], "core": core.read_bytes()}
+    assert jddr_json("info", saved(tmp_path, zip_of(members)))["complete"]
+
+
 def test_a_second_dump_in_an_archive_is_named(core, tmp_path):
     data = core.read_bytes()
     result = jddr("info", saved(tmp_path, zip_of({"core.1": data, "core.2": data})))

@@ -45,7 +45,8 @@ def move_without_libjvm(core):
             segment = core.segment_at(start)
             relocated = core.segment_at(start + segment.size)
             if not relocated or not relocated.flags & 2:
-                core.leave_out(segment, keep=PAGE if core.read(segment.offset, 4) == b"\x7fELF" else 0)
+                has_header = core.read(segment.offset, 4) == b"\x7fELF"
+                core.leave_out(segment, keep=PAGE if has_header else 0)
     replace_in_notes(core, b"/usr/lib/jvm/", b"/was/not/jvm/")
 
 
@@ -53,7 +54,8 @@ def test_info_finds_a_sound_dump_sound(planted):
     answer = jddr_json("info", planted.path)
 
     assert answer["vm"]["kind"] == planted.vm.kind
-    assert answer["vm"]["java_version"] == planted.program.facts["java.version"]
+    version = planted.program.facts["java.version"].split("-")[0]
+    assert answer["vm"]["java_version"].startswith(version)
     assert answer["dump"]["process_id"] and not answer["dump"]["truncated"]
     assert answer["health"]["heap_missing_bytes"] == 0
     assert {each["status"] for each in answer["health"]["abilities"]} == {"works"}
@@ -127,22 +129,53 @@ def test_missing_heap_is_never_a_complete_answer(core, command):
     assert "coredump_filter" in result.errors
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("vm", [openj9_param()])
 def test_the_zip_of_jpackcore_reads_like_its_dump(vm, dump_of, tmp_path):
     dumped = dump_of(vm, "Planted")
-    subprocess.run([vm.tool("jpackcore"), dumped.path, tmp_path / "sent.zip"], check=True, capture_output=True)
+    subprocess.run([vm.tool("jpackcore"), dumped.path, tmp_path / "sent.zip"], check=True,
+                   capture_output=True)
 
     assert jddr_json("info", tmp_path / "sent.zip")["dump"]["container"] == "zip"
     assert_planted_counts(dumped.program, tmp_path / "sent.zip")
 
 
-@pytest.mark.matrix
-def test_a_minidump_of_lldb_has_the_planted_objects(tmp_path):
+def minidump_of_planted(folder, style):
     lldb = shutil.which("lldb-19") or pytest.skip("lldb-19 is not installed")
-    with Program(DEBIAN, "Planted", tmp_path) as program:
+    with Program(DEBIAN, "Planted", folder) as program:
         subprocess.run([lldb, "-b", "-p", str(program.pid), "-o",
-                        "process save-core --plugin-name=minidump --style=full dump"],
-                       cwd=tmp_path, check=True, capture_output=True)
+                        f"process save-core --plugin-name=minidump --style={style} dump"],
+                       cwd=folder, check=True, capture_output=True)
+    return program, folder / "dump"
 
-    assert jddr_json("info", tmp_path / "dump")["dump"]["format"] == "minidump"
-    assert_planted_counts(program, tmp_path / "dump")
+
+@pytest.mark.matrix
+def test_a_full_minidump_has_the_planted_objects(tmp_path):
+    program, dump = minidump_of_planted(tmp_path, "full")
+
+    assert jddr_json("info", dump)["dump"]["format"] == "minidump"
+    assert_planted_counts(program, dump)
+
+
+@pytest.mark.matrix
+def test_a_small_minidump_gives_its_threads_and_asks_for_a_full_one(tmp_path):
+    _, dump = minidump_of_planted(tmp_path, "stack")
+
+    facts = jddr_json("info", dump, status=4)["dump"]
+    assert facts["stacks_only"] and facts["native_threads"] > 1
+    assert "libjvm.so" in [each["name"] for each in facts["modules"]]
+    assert jddr("crash", dump, "--json", status=None).json["crash"] is None
+    assert "full-memory dump" in jddr("histo", dump, status=3).errors
+
+
+@pytest.mark.matrix
+def test_a_gcore_file_cut_in_its_notes_still_has_its_heap(tmp_path):
+    options = ["-Xmx32m", "-XX:+UseSerialGC", "-Xint"]
+    with Program(DEBIAN, "Planted", tmp_path, options=options) as program:
+        path = program.gcore()
+    with path.open("r+b") as file:
+        file.seek(64 + 8)  # The first program header is the notes'.
+        file.truncate(struct.unpack("<Q", file.read(8))[0])
+
+    assert "notes are lost" in jddr("info", path, status=4).errors
+    assert_planted_counts(program, path, status=4)

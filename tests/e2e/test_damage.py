@@ -1,0 +1,130 @@
+"""Damages real dumps, by seed, and runs the commands on them. Any answer will do but a crash, a
+hang, an internal error or great use of memory. JDDR_DAMAGE_SEEDS=FIRST:END widens the sweep."""
+
+import os
+import random
+import re
+import struct
+import subprocess
+
+import pytest
+from core_file import PAGE, CoreFile
+from harness import JDDR, jddr, jddr_json, vm_params
+
+SEEDS = range(*map(int, os.environ.get("JDDR_DAMAGE_SEEDS", "0:8").split(":")))
+MAX_KIB = 1 << 20
+MAX_SECONDS = 120
+STATUSES = range(5)
+# What the standard library or a sanitizer says, and we never do.
+INTERNAL_ERROR = re.compile(r"^jddr: .*(std::|::at\b|::reserve|_M_|bad optional|cannot create std)"
+                            r"|runtime error:|Sanitizer", re.M)
+
+# These run on every dump, with some of the other commands' examples.
+MAIN_COMMANDS = [
+    "info", "modules", "crash", "threads --native --detail", "locks", "deadlocks", "histo",
+    "regions", "freelist", "verify", "classes", "loaders", "flags", "properties", "native", "roots",
+    "leaks", "class java.lang.Thread", "object {0}", "path {0}", "whatis {1}",
+]
+SHELL_COMMANDS = {"open", "close", "run", "history", "set logging", "cd", "quit"}
+
+
+class Vandal:
+    """Most of a dump is never read, so damage lands where the VM's own pointers lead."""
+
+    def __init__(self, core):
+        self.core = core
+        self.examples = [each["example"] for each in jddr_json("help")["commands"]
+                         if each["name"] not in SHELL_COMMANDS]
+        self.objects = self._addresses_in("objects --class java.lang.Thread --subclasses")
+        listings = ["classes", "threads --detail", "regions", "loaders", "locks", "roots"]
+        self.starts = [each for each in [self.objects, self._vm_globals(),
+                                         *map(self._addresses_in, listings)] if each]
+
+    def _addresses_in(self, command):
+        text = jddr(self.core.path, "--json", "-c", command, status=None).out
+        found = {int(each, 16) & ~7 for each in re.findall(r'"0x([0-9a-f]+)"', text)}
+        return sorted(filter(self.core.segment_at, found))
+
+    def _vm_globals(self):
+        slots = []
+        for each in jddr_json("maps", self.core.path)["maps"]:
+            start = int(each["start"], 16)
+            if re.search(r"libjvm|libj9vm", each["path"] or "") and each["permissions"] == "rw-":
+                for part in (start, int(each["end"], 16)):  # The data, and the zeroed data.
+                    if segment := self.core.segment_at(part):
+                        size = min(segment.saved, 1 << 20)
+                        slots += [slot for slot, _ in self.core.pointers_near(part, size)]
+        return slots
+
+    def _wander(self, chance):
+        """A chain of structures, and a slot in the last of them."""
+        chain = [chance.choice(chance.choice(self.starts))]
+        for _ in range(chance.randrange(4)):
+            if pointers := self.core.pointers_near(chain[-1], chance.choice([8, 64, 512])):
+                chain.append(chance.choice(pointers)[1])
+        slot = chain[-1] + 8 * chance.randrange(chance.choice([2, 8, 64]))
+        return chain, slot if self.core.segment_at(slot) else chain[-1]
+
+    def zero_page(self, chance):
+        self.core.write(self.core.offset_of(self._wander(chance)[1]) & -PAGE, bytes(PAGE))
+
+    def flip_word(self, chance):
+        offset = self.core.offset_of(self._wander(chance)[1])
+        old, = struct.unpack("<Q", self.core.read(offset, 8))
+        new = chance.choice([0, -1, 1 << 63, old | 0x7fffffff, old | 0x7fffffff << 32, old + 8,
+                             old ^ 1 << chance.randrange(64), chance.getrandbits(64)])
+        self.core.write(offset, struct.pack("<Q", new % (1 << 64)))
+
+    def close_cycle(self, chance):
+        chain, _ = self._wander(chance)
+        if pointers := self.core.pointers_near(chain[-1], 256):
+            slot = chance.choice(pointers)[0]
+            self.core.write(self.core.offset_of(slot), struct.pack("<Q", chance.choice(chain)))
+
+    def drop_segment(self, chance):
+        segment = self.core.segment_at(self._wander(chance)[1])
+        self.core.leave_out(segment, keep=chance.randrange(segment.saved) & -PAGE)
+
+    def cut(self, chance):
+        lost = chance.randrange(1 << chance.randrange(12, 23))
+        self.core.cut(self.core.path.stat().st_size - lost)
+
+    def damage(self, chance):
+        kind, most = chance.choice([
+            (self.zero_page, 4), (self.flip_word, 20), (self.flip_word, 200), (self.flip_word, 200),
+            (self.close_cycle, 20), (self.close_cycle, 200), (self.drop_segment, 1), (self.cut, 1)])
+        for _ in range(chance.randint(1, most)):
+            kind(chance)
+
+    def commands(self, chance):
+        addresses = hex(chance.choice(self.objects)), hex(self._wander(chance)[1])
+        return [each.format(*addresses) for each in MAIN_COMMANDS] + chance.sample(self.examples, 8)
+
+
+def misbehaviour(path, commands):
+    """What went wrong when jddr ran `commands`, or None."""
+    arguments = [word for each in commands for word in ("-c", each)]
+    limits = ["prlimit", f"--cpu={MAX_SECONDS}", "--core=0", "timeout", str(10 * MAX_SECONDS)]
+    with subprocess.Popen([*limits, JDDR, path, *arguments], cwd=path.parent,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, encoding="utf-8", errors="replace") as process:
+        errors = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if found := INTERNAL_ERROR.search(errors):
+        return errors[found.start():][:2000]
+    if process.returncode not in STATUSES:
+        return f"exit {process.returncode}"
+    return f"used {usage.ru_maxrss} KiB" if usage.ru_maxrss > MAX_KIB else None
+
+
+@pytest.mark.parametrize("vm", vm_params(matrix=True))
+def test_no_damage_crashes_or_hangs_a_command(vm, dump_of, tmp_path):
+    core = CoreFile(dump_of(vm, "Stacks").path, tmp_path / "core")
+    vandal = Vandal(core)
+    for seed in SEEDS:
+        chance = random.Random(seed)
+        commands = vandal.commands(chance)
+        with core.restored():
+            vandal.damage(chance)
+            assert misbehaviour(core.path, commands) is None, f"seed {seed}"
