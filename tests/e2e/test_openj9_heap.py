@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from harness import OPENJ9, Program, jddr, jddr_json
+from harness import OPENJ9, ROOT, Program, jddr, jddr_json
 
 pytestmark = pytest.mark.skipif(OPENJ9 is None, reason="OPENJ9_HOME is not set: no real OpenJ9")
 
@@ -17,7 +17,8 @@ SETUPS = {
     "gencon": ("gencon", ["-Xnocompactgc"]),
     "balanced": ("balanced", []),
     "metronome": ("metronome", []),
-    "optthruput-split": ("optthruput", ["-Xnocompactgc", "-Xgc:splitFreeListSplitAmount=3"]),
+    "optthruput-split": ("optthruput",
+                         ["-Xnocompactgc", "-XXgc:stdSplitFreeListSplitAmount=3"]),
     "optavgpause": ("optavgpause", ["-Xcompactexplicitgc"]),
     "nogc": ("nogc", ["-Dplanted.gentle=true"]),
     "gencon-concurrent": ("gencon", ["-Xgc:concurrentScavenge"]),
@@ -247,6 +248,20 @@ def test_the_tables_hold_what_the_program_put_there(gencon):
     stored_into = {kept for kept in gencon.elements("kept")[::1000]
                    if int(kept, 16) < int(old["end"], 16)}
     assert stored_into <= {each["address"] for each in gencon.json("remembered")["entries"]}
+
+
+def test_an_agents_tag_and_a_redefined_class_are_found(tmp_path):
+    agent = tmp_path / "agent.so"
+    include = OPENJ9.home / "include"
+    subprocess.run(["cc", "-shared", "-fPIC", "-I", include, "-I", include / "linux", "-o", agent,
+                    ROOT / "testdata" / "tagging_agent.c"], check=True)
+    with start("gencon", "Churn", tmp_path, options=[f"-agentpath:{agent}"]) as program:
+        path = program.dump()
+    [tag] = jddr_json("tags", path)["tags"]
+    assert (tag["tag"], tag["class"]) == (4242, "java.lang.Thread")
+    versions = jddr_json("class", path, "java.util.Vector")["classes"]
+    assert sorted(each["state"] for each in versions) == ["loaded", "replaced"]
+    assert jddr_json("verify", path)["problems"] == []
 
 
 def damaged_copy(dump, folder, address, data):

@@ -62,7 +62,7 @@ class J9Classes : public Classes {
                   .mirror = forwarding.follow(ramClass.classObject().address())};
       if (isArrayClass(ramClass)) {
         describeArray(J9ArrayClassPointer::cast(ramClass), klass);
-      } else {
+      } else if (!isInterface(ramClass)) {
         const uint64_t bytes = format.slotBytes + ramClass.totalInstanceSize().as<uint32_t>();
         klass.instanceBytes = Scalar(format.adjust(bytes)).as<uint32_t>();
       }

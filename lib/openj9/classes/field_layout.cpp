@@ -44,9 +44,10 @@ class FieldLayout {
     forEachRomField(class_.romClass(), [&](J9ROMFieldShapePointer shape) {
       (shape.modifiers().anyBitsIn(staticFlag) ? statics_ : declared_).push_back(fieldOf(shape));
     });
+    placeStatics();
+    if (isInterface(class_)) return statics_;
     findHiddenFields();
     placeInstanceFields();
-    placeStatics();
     // Some subclasses drop java.lang.Object's lock word, so it is listed by those that keep it.
     if (inheritsLockWord() && superclassOf(super_).isNull()) addLockWord();
     std::vector<Field> fields = std::move(declared_);
@@ -204,8 +205,7 @@ std::vector<uint32_t> referenceOffsets(J9ClassPointer ramClass) {
 
 std::optional<uint32_t> lockOffsetOf(J9ClassPointer ramClass) {
   const IDATA offset = ramClass.lockOffset();
-  // It is -1 for none, and never set in an interface.
-  return offset <= 0 ? std::nullopt : std::optional(offset.as<uint32_t>());
+  return offset.isNegative() ? std::nullopt : std::optional(offset.as<uint32_t>());
 }
 
 }  // namespace jddr::openj9

@@ -69,6 +69,10 @@ bool isArrayClass(J9ClassPointer ramClass) {
       AccessFlags::J9AccClassRAMArray(ramClass.context()));
 }
 
+bool isInterface(J9ClassPointer ramClass) {
+  return ramClass.romClass().modifiers().anyBitsIn(AccessFlags::J9AccInterface(ramClass.context()));
+}
+
 bool isPrimitiveClass(J9ClassPointer ramClass) {
   return !isArrayClass(ramClass) &&
          ramClass.romClass().modifiers().anyBitsIn(

@@ -21,6 +21,8 @@ void forEachUndeadClass(J9JavaVMPointer vm, Diagnostics& damage,
 /// Whether the dump has a J9Class at that address.
 bool isRamClass(J9ClassPointer ramClass);
 bool isArrayClass(J9ClassPointer ramClass);
+/// Its totalInstanceSize is no size: the VM keeps its count of methods there.
+bool isInterface(J9ClassPointer ramClass);
 /// int.class and its kin.
 bool isPrimitiveClass(J9ClassPointer ramClass);
 /// Null for java.lang.Object.

@@ -32,6 +32,8 @@ ShapeTable<Shape> readShapes(const Jvm& jvm, const ObjectFormat& format, Diagnos
   };
   for (const Class& klass : jvm.classes().all())
     damage.attempt("cannot size the instances of a class", [&] {
+      if (!klass.isArray() && klass.instanceBytes == 0) return;  // An interface.
+
       add({jvm.context(), klass.address}, klass.index, klass.state == ClassState::unloading);
     });
   forEachUndeadClass(javaVm(jvm), damage, [&](J9ClassPointer each) { add(each, 0, true); });

@@ -43,11 +43,12 @@ TEST_CASE("a class with no lock word uses its place", "[openj9][fields]") {
   CHECK(offsetsOf(vm, node) == "next@4 weight@8");
 }
 
-TEST_CASE("an interface, whose sizes the VM leaves at zero, has only its statics",
+TEST_CASE("an interface, whose size is a count of methods, has only its statics",
           "[openj9][fields]") {
   test::J9Vm vm;
   const Address constants = vm.addClass(
-      {.name = "Constants", .fields = {{"LIMIT", "I", true}}, .bytes = 4, .lockOffset = 0});
+      {.name = "Constants", .fields = {{"LIMIT", "I", true}}, .bytes = 6, .lockOffset = 4});
+  vm.romClassOf(constants).set("modifiers", 0x601);
   CHECK(offsetsOf(vm, constants).empty());
 }
 

@@ -64,6 +64,7 @@ void defineJ9Classes(DescribedImage& image) {
                "J9UTF8* className; J9ROMFieldShape* shape; UDATA fieldOffset;"
                " J9HiddenInstanceField* next");
   image.defineConstants("J9JavaAccessFlags", {{"J9AccStatic", 8},
+                                              {"J9AccInterface", 0x200},
                                               {"J9AccClassDepthMask", 0xFFFF},
                                               {"J9AccClassRAMArray", 0x10000},
                                               {"J9AccClassInternalPrimitiveType", 0x20000},
