@@ -11,7 +11,6 @@
 #include "native/module_image.h"
 
 namespace jddr {
-namespace {
 
 /// A CPU's registers by their numbers in unwind tables.
 struct DwarfRegisters {
@@ -20,6 +19,18 @@ struct DwarfRegisters {
   unsigned fp = 0;
   std::optional<unsigned> link;  ///< If `names` does not reach it.
 };
+
+/// What libdw's callbacks know of one module.
+struct DebuggedModule {
+  const AddressSpace* memory = nullptr;
+  const Module* module = nullptr;
+  Dwfl_Module* handle = nullptr;
+  std::vector<char> image;
+  bool debugFileSought = false;
+  std::optional<std::vector<NativeSymbol>> symbols;
+};
+
+namespace {
 
 std::string numberedRegisters(char prefix, int first, int last) {
   std::string names;
@@ -41,16 +52,6 @@ DwarfRegisters dwarfRegistersOf(Architecture architecture) {
   }
   return {};
 }
-
-/// What libdw's callbacks know of one module.
-struct DebuggedModule {
-  const AddressSpace* memory = nullptr;
-  const Module* module = nullptr;
-  Dwfl_Module* handle = nullptr;
-  std::vector<char> image;
-  bool debugFileSought = false;
-  std::optional<std::vector<NativeSymbol>> symbols;
-};
 
 int openModuleElf(Dwfl_Module*, void** user, const char*, Dwarf_Addr, char**, Elf** elf) {
   auto& debugged = *static_cast<DebuggedModule*>(*user);

@@ -71,9 +71,11 @@ class SignalFrameMatcher {
     return SignalFrame{start_ + 16, context + 232};
   }
 
-  // From the back chain, which repeats the interrupted stack pointer.
+  // From the back chain, which repeats the interrupted stack pointer, just past the frame.
   std::optional<SignalFrame> matchS390x() const {
     if (word(0) == 0 || word(0) != word(472) || word(304) != 0) return std::nullopt;
+    const bool onAlternateStack = start_ - word(312) < word(328) && word(320) <= 1;
+    if (word(0) - start_ > 8192 && !onAlternateStack) return std::nullopt;
     return SignalFrame{start_ + 168, start_ + 336};
   }
 

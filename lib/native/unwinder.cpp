@@ -15,6 +15,8 @@ constexpr size_t kMaxNativeFrames = 1024;
 // The demangler recurses, and a name is the dump's to choose.
 constexpr size_t kMaxMangledBytes = 2048;
 
+}  // namespace
+
 /// Names addresses, each only once: thousands of threads wait in the same few places.
 class FrameNamer {
  public:
@@ -56,6 +58,8 @@ class FrameNamer {
   const ModuleDebugger& debugger_;
   std::unordered_map<Address, Name> names_;
 };
+
+namespace {
 
 /// One stack: by unwind tables where there are any, and by guesses between them.
 class NativeStackWalk {

@@ -103,6 +103,13 @@ TEST_CASE("what only resembles a signal frame is none", "[native]") {
   SECTION("the stack is not in the dump") { CHECK(stack.searchFrom(0x100).empty()); }
 }
 
+TEST_CASE("on s390x a repeated word that leads off the stack is no back chain", "[native]") {
+  SignalledStack stack(test::kBig64);
+  stack.push(0x8008, 11, 0x1230, 0x400100, 0x500000);
+
+  CHECK(stack.searchFrom(0x7100).empty());
+}
+
 TEST_CASE("signal frames that lead to each other end the search", "[native]") {
   SignalledStack stack(test::kLittle64);
   stack.push(0x8008, 11, 0x1230, 0x400100, 0x7200);

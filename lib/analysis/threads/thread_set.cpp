@@ -44,7 +44,14 @@ std::string ThreadSet::nameOf(Address object) const {
 }
 
 bool usesVirtualThreads(const Jvm& jvm) {
-  return jvm.classes().find(kCarrierThreadClass) != nullptr;
+  if (jvm.classes().find(kCarrierThreadClass) == nullptr) return false;
+  try {  // OpenJ9's verifier loads that class in any program, but only use makes a scheduler.
+    const auto scheduler =
+        ObjectReader(jvm).staticField("java.lang.VirtualThread", "DEFAULT_SCHEDULER");
+    return !scheduler || scheduler->address() != 0;
+  } catch (const CorruptData&) {
+    return true;
+  }
 }
 
 std::string_view nameOf(ThreadState state) {

@@ -9,6 +9,7 @@
 #include "commands/threads/triage.h"
 #include "report/files/output_file.h"
 #include "report/html/page.h"
+#include "report/html/treemap.h"
 
 namespace jddr {
 namespace {

@@ -43,7 +43,8 @@ void writeFaultRegisters(const Invocation& invocation, const Registers& register
   invocation.report.line();
   invocation.report.line("Registers", Style::heading);
   for (const Register& each : registers.all) {
-    const std::string annotation = annotationOf(invocation, each.value);
+    const std::string annotation =
+        each.name == "eflags" ? "" : annotationOf(invocation, each.value);
     invocation.report.line(fmt::format("\t{:6} {:#0{}x}{}{}", each.name, each.value, digits,
                                        annotation.empty() ? "" : "  ", annotation));
   }

@@ -52,7 +52,7 @@ class Triage {
   }
 
   Verdict write() {
-    const Verdict verdict{describeVerdict(), signature()};
+    Verdict verdict{describeVerdict(), signature()};
     const std::vector<std::string> next = nextCommands();
     setKeys(verdict, next);
     report_.line(verdict.text, isTrouble() ? Style::alert : Style::heading);

@@ -1,7 +1,8 @@
 /* global make, styled, titled, bytesText, shareText */
 /* exported treemapView */
 
-const TILE_HUES = [215, 150, 30, 275, 350, 185, 55, 100];
+const TILE_FIRST_HUE = 215;
+const TILE_HUE_STEP = -67;
 const TILE_LABEL_HEIGHT = 20;
 const TILE_MARGIN = 3;
 const TILE_NESTING = 5;
@@ -69,6 +70,7 @@ function treemapView(nodes) {
   const crumbs = make("div", "crumbs");
   const canvas = make("div", "treemap");
   let shownPath = [nodes[0]];
+  let shownArea = 0;
 
   /** @param {TreemapNode} node */
   const describe = (node) => `${node.name}${node.address ? " at " + node.address : ""}: ` +
@@ -78,9 +80,10 @@ function treemapView(nodes) {
   /**
    * @param {TreemapNode[]} path
    * @param {Box} box
-   * @param {number} [parentHue]
+   * @param {number} hue
    */
-  function drawChildren(path, box, parentHue) {
+  function drawChildren(path, box, hue) {
+    const isLarge = box.width * box.height > shownArea / 2;
     const parent = path[path.length - 1];
     const children = parent.children.map((index) => nodes[index]);
     const sizes = children.map((child) => child.retained_bytes);
@@ -88,9 +91,8 @@ function treemapView(nodes) {
     squarify(restBytes > 0 ? [...sizes, restBytes] : sizes, box).forEach((tileBox, index) => {
       if (!(tileBox.width >= 2 && tileBox.height >= 2)) return;
       if (index < children.length) {
-        const hue = parentHue === undefined ? TILE_HUES[index % TILE_HUES.length] : parentHue;
-        drawTile([...path, children[index]], tileBox, hue);
-      } else if (parentHue === undefined || (index > 0 && tileBox.width > 130)) {
+        drawTile([...path, children[index]], tileBox, isLarge ? hue + index * TILE_HUE_STEP : hue);
+      } else if (isLarge && index > 0) {
         const name = parent.address ? "itself and smaller objects" : "smaller objects";
         canvas.append(placeTile(make("div", "tile rest"), tileBox, name, restBytes));
       }
@@ -105,9 +107,11 @@ function treemapView(nodes) {
   function drawTile(path, box, hue) {
     const node = path[path.length - 1];
     const depth = path.length - shownPath.length - 1;
-    const tile = styled(make("button", "tile"), {"--hue": hue, "--depth": depth});
+    const opens = node.children.length > 0;
+    const tile = styled(make(opens ? "button" : "div", "tile"), {"--hue": hue, "--depth": depth});
     const shortName = (node.field ? `${node.field}: ` : "") + node.name.replace(/[\w$]+\./g, "");
     canvas.append(placeTile(titled(tile, describe(node)), box, shortName, node.retained_bytes));
+    if (!opens) return;
     tile.addEventListener("click", () => show(path));
     const inside = {x: box.x + TILE_MARGIN, y: box.y + TILE_LABEL_HEIGHT,
                     width: box.width - 2 * TILE_MARGIN,
@@ -127,7 +131,9 @@ function treemapView(nodes) {
       return crumb;
     }));
     canvas.replaceChildren();
-    drawChildren(path, {x: 0, y: 0, width: canvas.clientWidth, height: canvas.clientHeight});
+    const whole = {x: 0, y: 0, width: canvas.clientWidth, height: canvas.clientHeight};
+    shownArea = whole.width * whole.height;
+    drawChildren(path, whole, TILE_FIRST_HUE);
   }
 
   window.addEventListener("load", () => show(shownPath));
