@@ -7,7 +7,7 @@ import subprocess
 import zipfile
 
 import pytest
-from harness import OPENJ9, Program, jddr, jddr_json
+from harness import OPENJ9, Program, jddr, jddr_json, kernel_writes_cores
 from harness.programs import compiled
 
 pytestmark = pytest.mark.skipif(OPENJ9 is None, reason="OPENJ9_HOME is not set: no real OpenJ9")
@@ -86,6 +86,15 @@ def test_the_planted_calls_stopped_in_resolve_frames(unresolved):
         assert kinds[name][kinds[name].index("JIT resolve") + 1] == "JIT", name
 
 
+def test_redefinition_leaves_frames_waiting_to_be_decompiled(dump_in):
+    dump = dump_in("redefined")
+    holder = next(each for each in ask(dump, "!threads stackslots")["threads"]
+                  if each["name"] == "compiled-holder")
+    slots = [slot for frame in holder["frames"] for slot in frame["slots"]]
+    assert ("kept", "Transitions$Kept") in [
+        (slot["name"], slot["class"]) for slot in slots if slot["role"].startswith("osr local")]
+
+
 def test_thin_inflated_and_tabled_monitors_have_their_owners(any_mode):
     locks = {(each["class"], each["owner"], each["entries"], *sorted(each["blocked"]))
              for each in jddr_json("locks", any_mode.path)["locks"] if each["owner"]}
@@ -148,6 +157,20 @@ def test_a_running_thread_with_no_registers_is_a_guess(dump_of):
     assert "runOrDie" in [frame["method"] for frame in frames]
     assert all(frame["guessed"] for frame in frames)
     assert "request=exclusive" in answer["diagnostics"][0]["message"]
+
+
+@pytest.mark.skipif(not kernel_writes_cores(), reason="the kernel's cores are not at hand")
+def test_a_crash_that_the_vm_did_not_handle_is_read_from_the_kernels_core(tmp_path):
+    # Without -Xrs, a fault in compiled code becomes a NullPointerException.
+    with Program(OPENJ9, "Crash", tmp_path, args=["compiled"],
+                 options=["-Xmx16m", AT_ONCE, "-Xrs"]) as program:
+        program.send("go")
+        program.process.wait(300)
+    crash = jddr_json("crash", next(tmp_path.glob("core*")))["crash"]
+    assert (crash["signal"], crash["fault_address"]) == ("SIGSEGV", program.facts["address"])
+    own = [frame for frame in crash["frames"] if frame["class"] == "Crash"]
+    assert [frame["method"] for frame in own] == ["write", "misbehave", "lambda$main$0"]
+    assert own[0]["type"] in ("compiled", "inlined")
 
 
 def test_frames_slots_and_compiled_methods_agree_with_jdmpview(any_mode):

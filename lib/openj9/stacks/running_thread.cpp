@@ -7,6 +7,7 @@ namespace {
 
 /// How far above its stack pointer a prologue, a snippet or glue code may have a return address.
 constexpr uint64_t kMaxGlueSlots = 64;
+constexpr uint64_t kMaxSlotsToInterpreter = 512;
 /// From a compiled method's first argument to its interpreted caller's stack pointer.
 constexpr uint64_t kMaxAlignmentSlots = 3;
 
@@ -19,6 +20,7 @@ class RunningStackFinder {
 
   Stack find() {
     std::optional<Stack> stack = fromRegisters();
+    if (!stack) stack = fromInterpreter();
     if (!stack) stack = fromSavedState();
     if (!stack) stack = fromHelperCall();
     if (!stack) stack = fromLastCompiledCall();
@@ -64,28 +66,60 @@ class RunningStackFinder {
     return std::nullopt;
   }
 
-  /// The interpreter keeps only its pc and stack pointer in registers.
-  std::optional<Stack> fromSavedState() const {
+  /// The interpreter tells the J9VMThread where it is only before it calls out.
+  std::optional<Stack> fromInterpreter() const {
+    const std::optional<InterpreterState> running = findInterpreter();
+    if (!running) return std::nullopt;
+    if (hasCalledCompiledCode(*running) && (ifWhole(saved_) || fromHelperCall()))
+      return std::nullopt;
     StackTop top = saved_;
-    const code::Method* method = interpretedMethod();
-    if (method != nullptr) {
-      top.interpreter.pc = likelyPcIn(method->bytecodes());
-      top.interpreter.sp = top.range.start;
+    top.interpreter = *running;
+    return fromBytecodeFrame(top);
+  }
+
+  /// VM_BytecodeInterpreter is not described, but starts with the VM, the thread, arg0EA and
+  /// literals. It is a local of the loop that the thread's innermost entry into Java has called.
+  std::optional<InterpreterState> findInterpreter() const {
+    const Address entry = thread_.entryLocalStorage().address();
+    for (uint64_t slot = 1; slot < kMaxSlotsToInterpreter; ++slot) {
+      const Address at = entry - slot * word();
+      if (wordAt(at) == jvm_.anchor() && wordAt(at + word()) == thread_.address() &&
+          saved_.range.contains(wordAt(at + 2 * word())))
+        return InterpreterState{.literals = wordAt(at + 3 * word()),
+                                .arg0 = wordAt(at + 2 * word())};
     }
+    return std::nullopt;
+  }
+
+  /// When the interpreter leaves for compiled code, it may leave the caller's state behind.
+  bool hasCalledCompiledCode(const InterpreterState& state) const {
+    const InterpreterState caller = resumedState({jvm_.context(), saved_.entry.i2jState});
+    return state.arg0 == caller.arg0 && state.literals == caller.literals;
+  }
+
+  std::optional<Stack> fromSavedState() const {
+    return methodIn(saved_.interpreter) != nullptr ? fromBytecodeFrame(saved_) : ifWhole(saved_);
+  }
+
+  /// The pc and the stack pointer are in registers, which differ from build to build.
+  std::optional<Stack> fromBytecodeFrame(StackTop top) const {
+    const code::Method* method = methodIn(top.interpreter);
+    if (method == nullptr) return std::nullopt;
+    top.interpreter.pc = likelyPcIn(method->bytecodes());
+    top.interpreter.sp = top.range.start;
     std::optional<Stack> stack = ifWhole(top);
-    if (stack && method != nullptr) {
-      StackFrame& frame = stack->frames.front();
-      const uint64_t operandBytes = method->rom().pointer().maxStack().value() * word();
-      frame.sp = std::max(frame.sp, frame.header - operandBytes);
-      frame.guessed = true;
-      if (frame.pc == method->bytecodes().start) frame.bci.reset();
-    }
+    if (!stack) return std::nullopt;
+    StackFrame& frame = stack->frames.front();
+    const uint64_t operandBytes = method->rom().pointer().maxStack().value() * word();
+    frame.sp = std::max(frame.sp, frame.header - operandBytes);
+    frame.guessed = true;
+    if (frame.pc == method->bytecodes().start) frame.bci.reset();
     return stack;
   }
 
-  const code::Method* interpretedMethod() const {
+  const code::Method* methodIn(const InterpreterState& state) const {
     try {
-      return &code_.method(saved_.interpreter.literals);
+      return &code_.method(state.literals);
     } catch (const CorruptData&) {
       return nullptr;  // It counts pushed bytes, or is out of date.
     }

@@ -62,6 +62,25 @@ TEST_CASE_METHOD(RunningProgram, "the interpreter's pc is taken from a register"
         std::vector<std::string>{"Demo.main:109 interpreted guessed"});
 }
 
+TEST_CASE("a running interpreter's frame is found on the C stack", "[openj9][stacks]") {
+  J9Program program(GENERATE(from_range(kAllJ9Machines)));
+  const J9Method leaf = program.addMethod({.name = "Demo.leaf()V"});
+  J9Stack stack(program);
+  stack.interpret(program.addMethod({.name = "Demo.main()V"}), 3);
+  const Record thread = stack.giveToNewThread("busy").set("publicFlags", 0x20);
+  const Address interpreter =
+      program.makeWords({program.javaVm(), thread, stack.interpret(leaf, 7).base(), leaf.ram});
+  const Record entry = program.make("J9VMEntryLocalStorage");
+  REQUIRE(entry > interpreter);
+  thread.set("entryLocalStorage", entry);
+  const auto session = program.open();
+  Diagnostics diagnostics;
+
+  CHECK(describeFrames(session->jvm(), threadNamed(session->jvm(), "busy"), diagnostics) ==
+        std::vector<std::string>{"Demo.leaf:0 interpreted guessed",
+                                 "Demo.main:103 interpreted guessed"});
+}
+
 TEST_CASE_METHOD(RunningProgram, "with no registers a running thread's stack is a stated guess",
                  "[openj9][stacks]") {
   SECTION("from what the interpreter saved") {}

@@ -19,6 +19,10 @@ Value::Record writeVmThread(const Invocation& invocation, const Thread& thread) 
                                      commandFor(invocation, "stack", thread.address),
                                      vmThread.formatShort(), vmThread.osThread().formatShort(),
                                      hex(thread.nativeId), thread.nativeId, thread.name));
+  if (const auto own = openj9::stacks::mountedContinuation(vmThread)) {
+    invocation.report.line("  That stack is a virtual thread's; the carrier's own is " +
+                           commandFor(invocation, "stack", own->address()));
+  }
   return {{"name", thread.name},
           {"j9vmthread", Value::Hex{thread.address}},
           {"j9thread", Value::address(vmThread.osThread().address())},
