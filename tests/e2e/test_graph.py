@@ -131,6 +131,7 @@ def test_live_objects_are_those_that_a_full_collection_keeps(vm, tmp_path):
     options = ["-Xsoftrefthreshold0" if vm.kind == "openj9" else "-XX:SoftRefLRUPolicyMSPerMB=0"]
     with Program(vm, "Leak", tmp_path, options=options) as program:
         for _ in range(2):  # The first loads the classes that answering needs.
+            program.jcmd("GC.run")
             histogram = program.jcmd("GC.class_histogram")
         path = program.dump()
     rows = re.findall(r"^\s*\d+:?\s+(\d+)\s+\d+\s+(\S+)", histogram, re.MULTILINE)
@@ -143,7 +144,14 @@ def test_live_objects_are_those_that_a_full_collection_keeps(vm, tmp_path):
     assert planted["Leak$Link"] == int(program.facts["links"])
     assert {name: ours.get(name) for name in planted} == planted
     assert "Leak$Dropped" not in ours
-    assert sum(ours.values()) == pytest.approx(sum(int(count) for count, _ in rows), abs=500)
+    if vm.kind == "hotspot":  # OpenJ9's histogram has the garbage of making it.
+        assert sum(ours.values()) == pytest.approx(sum(int(count) for count, _ in rows), abs=50)
+
+
+def test_nearly_all_that_a_full_collection_left_is_live(leak):
+    left, live = (jddr_json("histo", leak.path, *flag)["total"] for flag in ([], ["--live"]))
+    # The rest is softly held, or was made since.
+    assert 4 <= left["instances"] - live["instances"] < 1000
 
 
 @pytest.mark.skipif(not VISUALVM.exists(), reason="Debian's visualvm is not installed")

@@ -50,10 +50,20 @@ class Bitmap {
   }
 
   bool has(uint64_t index) const { return (word(index / 64) & maskOf(index)) != 0; }
-  void prefetch(uint64_t index) const { words_.prefetch(index / 64); }
 
   void add(uint64_t index) {
     if (!has(index)) __atomic_fetch_or(&words_[index / 64], maskOf(index), __ATOMIC_RELAXED);
+  }
+  /// add() for `indexOf(item)` of each item. It is quick if they rise slowly.
+  template <class Items, class IndexOf>
+  void addEach(const Items& items, const IndexOf& indexOf) {
+    for (auto item = items.begin(); item != items.end();) {
+      const uint64_t wordIndex = indexOf(*item) / 64;
+      uint64_t mask = 0;
+      for (; item != items.end() && indexOf(*item) / 64 == wordIndex; ++item)
+        mask |= maskOf(indexOf(*item));
+      __atomic_fetch_or(&words_[wordIndex], mask, __ATOMIC_RELAXED);
+    }
   }
   /// Faster than add(), while no other thread changes the same 64 numbers.
   void addAlone(uint64_t index) { setWord(index / 64, word(index / 64) | maskOf(index)); }
@@ -129,6 +139,30 @@ class RankedSet {
       first += blocks_[first + count / 2].firstRank <= rank ? count / 2 : 0;
     return first * 64 + bits::nthOne(blocks_[first].bits, rank - blocks_[first].firstRank);
   }
+
+  /// member() for ranks that often follow each other, when it is much faster.
+  class Cursor {
+   public:
+    explicit Cursor(const RankedSet& set) : set_(set) {}
+
+    bool isNext(uint32_t rank) const { return rank == nextRank_ && rest_ != 0; }
+    uint64_t member(uint32_t rank) {
+      if (!isNext(rank)) {
+        const uint64_t found = set_.member(rank);
+        blockStart_ = found - found % 64;
+        rest_ = set_.blocks_[found / 64].bits >> found % 64 << found % 64;
+      }
+      nextRank_ = rank + 1;
+      return blockStart_ +
+             static_cast<unsigned>(std::countr_zero(std::exchange(rest_, rest_ & (rest_ - 1))));
+    }
+
+   private:
+    const RankedSet& set_;
+    uint32_t nextRank_ = 0;
+    uint64_t blockStart_ = 0;
+    uint64_t rest_ = 0;  ///< The block's members from `nextRank_` on.
+  };
 
   void prefetchValue(uint64_t value) const {
     if (value / 64 < blocks_.size()) blocks_.prefetch(value / 64);

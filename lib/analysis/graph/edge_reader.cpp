@@ -8,9 +8,6 @@
 namespace jddr {
 namespace {
 
-// Enough to keep the memory busy, and few enough that what was prefetched is still in the cache.
-constexpr size_t kGroupObjects = 64;
-constexpr size_t kFlushEdges = 512;
 constexpr uint64_t kObjectsPerScan = 1 << 14;
 constexpr uint64_t kRangeSize = 1 << 16;
 
@@ -85,72 +82,79 @@ EdgeReader::EdgeReader(const ObjectGraph& graph, SlotFilter filter, Visit visit)
       model_(graph.model()),
       filter_(filter),
       visit_(std::move(visit)),
-      slots_(graph.slots()) {}
+      slots_(graph.slots()),
+      starts_(objects_.index().starts()) {}
 
+// Three stages, each kLookAhead objects behind the last: ask for an object's index entries, ask
+// for the object, and read it.
 void EdgeReader::read(std::span<const ObjectId> sources, ElementRange elements) {
   sources_ = sources;
-  for (size_t first = 0; first < sources.size(); first += kGroupObjects)
-    readGroup(first, std::min(first + kGroupObjects, sources.size()), elements);
+  std::array<HeapObject, kLookAhead> located;
+  for (size_t next = 0; next < std::min(kLookAhead, sources.size()); ++next)
+    located[next] = locate(sources[next]);
+  for (size_t source = 0; source < sources.size(); ++source) {
+    if (source + 2 * kLookAhead < sources.size()) {
+      objects_.prefetchShapeOf(sources[source + 2 * kLookAhead]);
+      objects_.index().starts().prefetchRank(sources[source + 2 * kLookAhead]);
+    }
+    HeapObject& object = located[source % kLookAhead];
+    readObject(static_cast<uint32_t>(source), object, elements);
+    if (source + kLookAhead < sources.size()) object = locate(sources[source + kLookAhead]);
+  }
   flush();
 }
 
-void EdgeReader::readGroup(size_t first, size_t end, ElementRange elements) {
-  for (size_t next = end; next < std::min(end + kGroupObjects, sources_.size()); ++next) {
-    objects_.prefetchShapeOf(sources_[next]);
-    objects_.index().prefetchAddressOf(sources_[next]);
-  }
-  std::array<HeapObject, kGroupObjects> group;
-  for (size_t source = first; source < end; ++source) {
-    const ObjectShape& shape = objects_.shapeOf(sources_[source]);
-    HeapObject& object = group[source - first] = {0, shape.bytes, shape.classIndex, shape.length};
-    if (!graph_.slots().hasSlots(shape.classIndex)) continue;
-    object.address = objects_.index().addressOf(sources_[source]);
+/// The address is left out if it is of no use and would take a search.
+inline HeapObject EdgeReader::locate(ObjectId id) {
+  const ObjectShape shape = objects_.classAndLengthOf(id);
+  HeapObject object{0, shape.bytes, shape.classIndex, shape.length};
+  if (starts_.isNext(id) || graph_.slots().hasSlots(shape.classIndex)) {
+    object.address = objects_.index().addressAt(starts_.member(id));
     graph_.slots().prefetch(object);
   }
-  for (size_t source = first; source < end; ++source) {
-    readObject(static_cast<uint32_t>(source), group[source - first], elements);
-    if (edges_.size() >= kFlushEdges) flush();
-  }
+  return object;
 }
 
-void EdgeReader::readObject(uint32_t source, const HeapObject& object, ElementRange elements) {
+inline void EdgeReader::readObject(uint32_t source, const HeapObject& object,
+                                   ElementRange elements) {
+  const auto add = [&](ObjectId target, uint64_t contents) {
+    edges_[count_] = {source, target};
+    contents_[count_] = contents;
+    if (++count_ == kBatchEdges) [[unlikely]]
+      flush();
+  };
   if (elements.first == 0)
-    for (const ImpliedEdge& edge : graph_.impliedEdgesOf(sources_[source]))
-      edges_.push_back({source, edge.to});
+    for (const ImpliedEdge& edge : graph_.impliedEdgesOf(sources_[source])) add(edge.to, 0);
   try {
-    const auto add = [&](Address, uint64_t contents, uint32_t) {
-      edges_.push_back({source, kNoObject});
-      contents_.push_back(contents);
-      if (edges_.size() >= 2 * kFlushEdges) [[unlikely]]
-        flush();
-    };
-    slots_.forEach(object, filter_, add, elements);
+    slots_.forEach(
+        object, filter_, [&](Address, uint64_t contents, uint32_t) { add(kNoObject, contents); },
+        elements);
   } catch (const CorruptData& damage) {
     damage_.merge({1, object.address, damage.what()});
   }
   const ObjectId mirror = filter_ == SlotFilter::all ? graph_.mirrorOf(object.classIndex)
                                                      : graph_.unrootedMirrorOf(object.classIndex);
-  if (mirror != kNoObject && elements.first == 0) edges_.push_back({source, mirror});
+  if (mirror != kNoObject && elements.first == 0) add(mirror, 0);
 }
 
 void EdgeReader::flush() {
   constexpr uint64_t kNull = UINT64_MAX - 1;  // No position.
   const ObjectIndex& index = objects_.index();
-  model_.decodeSlots(contents_);
-  for (uint64_t& slot : contents_) slot = slot == 0 ? kNull : index.prefetchPosition(slot);
+  const std::span<uint64_t> slots(contents_.data(), std::exchange(count_, 0));
+  model_.decodeSlots(slots);
+  for (uint64_t& slot : slots) slot = slot == 0 ? kNull : index.positionOf(slot);
   size_t kept = 0;
-  const uint64_t* position = contents_.data();
-  for (Edge edge : edges_) {
-    if (edge.to == kNoObject) edge.to = index.atPosition(*position++);
+  for (size_t i = 0; i < slots.size(); ++i) {
+    if (i + 2 * kLookAhead < slots.size()) index.starts().prefetchValue(slots[i + 2 * kLookAhead]);
+    Edge edge = edges_[i];
+    if (slots[i] != kNull) edge.to = index.starts().rankOf(slots[i]);
     if (edge.to != kNoObject) [[likely]] {
       edges_[kept++] = edge;
-    } else if (position[-1] != kNull && damage_.danglingReferences++ == 0) {
+    } else if (slots[i] != kNull && damage_.danglingReferences++ == 0) {
       damage_.firstDanglingSource = index.addressOf(sources_[edge.from]);
     }
   }
   if (kept != 0) visit_(std::span(edges_).first(kept));
-  edges_.clear();
-  contents_.clear();
 }
 
 EdgeDamage scanEdges(const ObjectGraph& graph, const Bitmap* sources, SlotFilter filter, Work& work,

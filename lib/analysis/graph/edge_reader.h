@@ -11,6 +11,18 @@ struct Edge {
   bool operator==(const Edge&) const = default;
 };
 
+/// Moves the wanted items to the front and returns them. It has no branch to mispredict, so the
+/// cache misses of `isWanted` overlap.
+template <class Item, class IsWanted>
+std::span<Item> keepIf(std::span<Item> items, const IsWanted& isWanted) {
+  size_t kept = 0;
+  for (const Item item : items) {
+    items[kept] = item;
+    kept += isWanted(item) ? 1U : 0U;
+  }
+  return items.first(kept);
+}
+
 /// The references that a pass could not follow.
 struct EdgeDamage {
   uint64_t unreadableObjects = 0;
@@ -39,7 +51,9 @@ class EdgeReader {
   const EdgeDamage& damage() const { return damage_; }
 
  private:
-  void readGroup(size_t first, size_t end, ElementRange elements);
+  static constexpr size_t kBatchEdges = 1024;
+
+  HeapObject locate(ObjectId id);
   void readObject(uint32_t source, const HeapObject& object, ElementRange elements);
   void flush();
 
@@ -50,8 +64,10 @@ class EdgeReader {
   Visit visit_;
   SlotReader slots_;
   std::span<const ObjectId> sources_;
-  std::vector<Edge> edges_;         ///< Those from slots have no `to` until flush().
-  std::vector<uint64_t> contents_;  ///< Of those slots.
+  RankedSet::Cursor starts_;
+  size_t count_ = 0;
+  std::array<Edge, kBatchEdges> edges_;         ///< Those from slots have no `to` until flush().
+  std::array<uint64_t, kBatchEdges> contents_;  ///< Of those slots; 0 for the other edges.
   EdgeDamage damage_;
 };
 

@@ -21,7 +21,7 @@ struct Hoisting {
         nodes(budget, objectCount),
         unsettled(budget, marking.shared()),
         sources(budget, objectCount),
-        moved(budget, objectCount),
+        moved(budget, marking.nodeCount()),
         opened(budget, marking.nodeCount()),
         abandoned(budget, marking.nodeCount()) {
     forEachRange(work, marking.nodeCount() - 1, [&](uint64_t first, uint64_t end) {
@@ -33,13 +33,11 @@ struct Hoisting {
 
   Node parentOf(Node node) const { return __atomic_load_n(&parents[node], __ATOMIC_RELAXED); }
 
-  // Rivals for one node all offer its ancestors in the marking's tree, so the least is highest.
+  // Two threads may raise one node, and the lower ancestor may win. That does no harm: each offers
+  // an ancestor in the marking's tree, and what lies between has been opened, so is tried again.
   void raise(Node node, Node ancestor) {
-    for (Node parent = parentOf(node); ancestor < parent;) {
-      if (__atomic_compare_exchange_n(&parents[node], &parent, ancestor, true, __ATOMIC_RELAXED,
-                                      __ATOMIC_RELAXED))
-        return moved.add(marking.objectOf(node));
-    }
+    __atomic_store_n(&parents[node], ancestor, __ATOMIC_RELAXED);
+    moved.addAlone(node);
   }
 
   /// For a climb that was given up: it might have passed any ancestor.
@@ -58,51 +56,36 @@ struct Hoisting {
   // Sets of objects.
   Bitmap unsettled;
   Bitmap sources;  ///< Those that the last pass found to refer to an unsettled one.
-  Bitmap moved;
   // Sets of nodes.
+  Bitmap moved;   ///< Only a hint: a race may lose a member.
   Bitmap opened;  ///< Those that an edge was found to enter from outside, in this pass.
   Bitmap abandoned;
 };
 
 /// Keeps the edges to unsettled objects, with nodes for their ends.
 std::span<Edge> unsettledEdges(Hoisting& tree, std::span<Edge> edges) {
-  size_t kept = 0;
-  for (const Edge edge : edges) {
-    edges[kept] = edge;
-    kept += tree.unsettled.has(edge.to) ? 1U : 0U;
-  }
-  edges = edges.first(kept);
-  for (const Edge& edge : edges) {
-    tree.nodes.prefetch(edge.to);
-    tree.sources.add(edge.from);
-  }
-  for (Edge& edge : edges) {
-    edge = {tree.nodes[edge.from], tree.nodes[edge.to]};
-    tree.parents.prefetch(edge.from);
-    tree.parents.prefetch(edge.to);
-  }
+  edges = keepIf(edges, [&](const Edge& edge) { return tree.unsettled.has(edge.to); });
+  tree.sources.addEach(edges, [](const Edge& edge) { return edge.from; });
+  for (Edge& edge : edges) edge = {tree.nodes[edge.from], tree.nodes[edge.to]};
   return edges;
 }
 
+/// Climbs from both ends of each edge to where they meet. The climbs of a batch take their steps
+/// together, in short loops with few branches, so that their cache misses overlap.
 class HoistingSink : public EdgeSink {
  public:
   explicit HoistingSink(Hoisting& tree) : tree_(tree) {}
 
-  // The climbs of a batch take their steps in turn, so that their cache misses overlap.
   void add(std::span<Edge> edges) override {
-    for (const Edge& edge : unsettledEdges(tree_, edges)) {
-      const Node parent = tree_.parentOf(edge.to);
-      if (parent != kRootNode && parent != edge.from && !tree_.abandoned.has(parent))
-        climbs_.push_back({edge.to, edge.from, parent});
-    }
-    for (unsigned steps = 0; steps < kMaxClimb && !climbs_.empty(); ++steps) {
-      size_t kept = 0;
-      for (Climb climb : climbs_)
-        if (step(climb)) climbs_[kept++] = climb;
-      climbs_.resize(kept);
-    }
-    for (const Climb& climb : climbs_) tree_.abandon(climb.targetSide);
-    climbs_.clear();
+    edges = unsettledEdges(tree_, edges);
+    storage_.resize(edges.size());
+    for (size_t i = 0; i < edges.size(); ++i)
+      storage_[i] = {edges[i].to, edges[i].from, tree_.parentOf(edges[i].to)};
+    std::span<Climb> climbs = keepIf(std::span(storage_), [&](const Climb& climb) {
+      return isUnfinished(climb) && !tree_.abandoned.has(climb.targetSide);
+    });
+    for (unsigned steps = 0; steps < kMaxClimb && !climbs.empty(); ++steps) climbs = step(climbs);
+    for (const Climb& climb : climbs) tree_.abandon(climb.targetSide);
   }
 
  private:
@@ -110,26 +93,34 @@ class HoistingSink : public EdgeSink {
     Node target;
     Node sourceSide;
     Node targetSide;
+    Node next;  ///< The parent of the deeper side.
   };
 
-  /// Returns false once the two sides have met.
-  bool step(Climb& climb) {
-    if (climb.sourceSide > climb.targetSide) {
-      climb.sourceSide = tree_.parentOf(climb.sourceSide);
-    } else {
+  static bool isUnfinished(const Climb& climb) {
+    return std::min(climb.sourceSide ^ climb.targetSide, climb.targetSide) != 0;
+  }
+
+  /// Returns the climbs that go on. A target moves up with its side, a step at a time.
+  std::span<Climb> step(std::span<Climb> climbs) {
+    for (Climb& climb : climbs)
+      climb.next = tree_.parentOf(std::max(climb.sourceSide, climb.targetSide));
+    rising_.assign(climbs.begin(), climbs.end());
+    const auto isRising = [](const Climb& climb) { return climb.targetSide > climb.sourceSide; };
+    for (const Climb& climb : keepIf(std::span(rising_), isRising)) {
       tree_.opened.add(climb.targetSide);
-      climb.targetSide = tree_.parentOf(climb.targetSide);
+      if (climb.next < tree_.parentOf(climb.target)) tree_.raise(climb.target, climb.next);
     }
-    if (climb.sourceSide == climb.targetSide || climb.targetSide == kRootNode) {
-      tree_.raise(climb.target, climb.targetSide);
-      return false;
+    for (Climb& climb : climbs) {
+      const bool rises = isRising(climb);
+      climb.sourceSide = rises ? climb.sourceSide : climb.next;
+      climb.targetSide = rises ? climb.next : climb.targetSide;
     }
-    tree_.parents.prefetch(std::max(climb.sourceSide, climb.targetSide));
-    return true;
+    return keepIf(climbs, isUnfinished);
   }
 
   Hoisting& tree_;
-  std::vector<Climb> climbs_;
+  std::vector<Climb> storage_;
+  std::vector<Climb> rising_;
 };
 
 void hoistFrom(Hoisting& tree, const Bitmap& sources, Work& work) {
@@ -152,8 +143,11 @@ void settle(Hoisting& tree, Work& work) {
 
 // A node that moved may now pull up what it refers to. Following only those is cheap.
 void ripple(Hoisting& tree, Work& work) {
-  for (unsigned round = 0; round < kMaxRipplesPerPass && tree.moved.count() != 0; ++round)
-    hoistFrom(tree, Bitmap(tree.budget, tree.moved), work);
+  for (unsigned round = 0; round < kMaxRipplesPerPass && tree.moved.count() != 0; ++round) {
+    Bitmap sources(tree.budget, tree.objectCount);
+    tree.moved.forEach([&](Node node) { sources.addAlone(tree.marking.objectOf(node)); });
+    hoistFrom(tree, sources, work);
+  }
 }
 
 void hoist(Hoisting& tree, Work& work) {
@@ -172,17 +166,40 @@ void hoist(Hoisting& tree, Work& work) {
   }
 }
 
+void addWithAncestors(Bitmap& nodes, const LargeArray<Node>& parents, Node node) {
+  for (; !nodes.has(node); node = parents[node]) nodes.addAlone(node);
+}
+
+/// Makes each source's entry in `nodes` its anchor: the nearest node, from itself up, that is
+/// unsettled or above an unsettled one. An edge may as well start there, for what lies between is
+/// settled, so is on the way, and dominates no unsettled target. This makes one edge of the
+/// millions that lead from a collection's elements to a shared object.
+void anchorSources(Hoisting& tree) {
+  Bitmap anchors(tree.budget, tree.parents.size());
+  tree.unsettled.forEach(
+      [&](ObjectId object) { addWithAncestors(anchors, tree.parents, tree.nodes[object]); });
+  const auto above = [&](Node node) {
+    const Node parent = tree.parents[node];
+    return anchors.has(parent) ? parent : tree.nodes[tree.marking.objectOf(parent)];
+  };
+  tree.sources.forEach([&](ObjectId source) {
+    Node anchor = tree.nodes[source];
+    while (!anchors.has(anchor)) anchor = above(anchor);
+    // Those on the way get it too, so that a long chain is climbed only once.
+    for (Node node = tree.nodes[source]; node != anchor; node = above(node))
+      tree.nodes[tree.marking.objectOf(node)] = anchor;
+  });
+}
+
 /// Gathers the edges that still matter. A settled node needs only the edge from its dominator.
 class RemainderSink : public EdgeSink {
  public:
   RemainderSink(Hoisting& tree, LargeArray<Edge>& remainder) : tree_(tree), remainder_(remainder) {}
 
   void add(std::span<Edge> edges) override {
-    for (Edge edge : unsettledEdges(tree_, edges)) {
-      const Node parent = tree_.parents[edge.to];
-      edge.from = lifted(edge.from, parent);
+    for (const Edge edge : unsettledEdges(tree_, edges)) {
       Edge& recent = recent_[(edge.from * 31 + edge.to) % recent_.size()];
-      if (edge.from != parent && edge.from != edge.to && edge != recent)
+      if (edge.from != tree_.parents[edge.to] && edge.from != edge.to && edge != recent)
         found_.push_back(recent = edge);
     }
   }
@@ -192,19 +209,6 @@ class RemainderSink : public EdgeSink {
   }
 
  private:
-  // An edge may as well start at its source's dominator, if that cannot dominate the target. This
-  // makes one edge of the millions that lead from a collection's elements to a shared object.
-  Node lifted(Node source, Node targetParent) const {
-    constexpr unsigned kMaxLifts = 8;
-    for (unsigned lifts = 0; lifts < kMaxLifts; ++lifts) {
-      if (tree_.parents[source] <= targetParent ||
-          tree_.unsettled.has(tree_.marking.objectOf(source)))
-        break;
-      source = tree_.parents[source];
-    }
-    return source;
-  }
-
   Hoisting& tree_;
   LargeArray<Edge>& remainder_;
   std::vector<Edge> found_;
@@ -214,6 +218,7 @@ class RemainderSink : public EdgeSink {
 LargeArray<Edge> remainingEdges(Hoisting& tree, Work& work) {
   LargeArray<Edge> edges(tree.budget);
   if (tree.unsettled.count() == 0) return edges;
+  anchorSources(tree);
   scanEdges(tree.marking.graph(), &tree.sources, SlotFilter::strong, work, "Finding dominators",
             [&] { return std::make_unique<RemainderSink>(tree, edges); });
   edges.truncate(edges.size());
@@ -225,8 +230,7 @@ void finishExactly(LargeArray<Node>& parents, LargeArray<Edge> edges, const Memo
                    Progress& progress) {
   Bitmap involved(budget, parents.size());
   for (const Edge& edge : edges)
-    for (Node node : {edge.from, edge.to})
-      for (; !involved.has(node); node = parents[node]) involved.addAlone(node);
+    for (const Node node : {edge.from, edge.to}) addWithAncestors(involved, parents, node);
   RankedSet members(budget);
   involved.forEach([&](Node node) { members.append(node); });
 

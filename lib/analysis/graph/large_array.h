@@ -40,6 +40,9 @@ class Pages {
   bool inFile_ = false;
 };
 
+/// How many turns ahead a loop asks for memory. Prefetches in a burst of their own are dropped.
+constexpr size_t kLookAhead = 16;
+
 /// An array with an element for each object or reference of a heap. It starts as zeros.
 template <class T>
 class LargeArray {

@@ -14,7 +14,7 @@ struct MarkTask {
   uint64_t first = 0;
   uint64_t end = 0;
   ElementRange elements;
-  std::vector<Edge> found;  ///< From a node, to an object that was not yet marked.
+  std::vector<Edge> found;  ///< To objects that were not yet marked. `from` counts from `first`.
   EdgeDamage damage;
 };
 
@@ -110,25 +110,29 @@ class Marking::Search {
   }
 
   void read(MarkTask& task) {
+    std::vector<Edge> marked;
     EdgeReader reader(marking_.graph_, limits_.filter, [&](std::span<Edge> edges) {
-      for (const Edge& edge : edges) {
-        marking_.live_.prefetch(edge.to);
-        marking_.shared_.prefetch(edge.to);
-      }
-      for (const Edge& edge : edges) {
-        if (marking_.live_.has(edge.to)) {
-          marking_.shared_.add(edge.to);
-        } else {
-          task.found.push_back({static_cast<Node>(task.first + edge.from), edge.to});
-        }
-      }
+      // The live set grows meanwhile, so each target is looked up in it only once.
+      marked.resize(edges.size());
+      Edge* nextMarked = marked.data();
+      const auto isNew = [&](const Edge& edge) {
+        const bool isMarked = marking_.live_.has(edge.to);
+        *nextMarked = edge;
+        nextMarked += isMarked ? 1 : 0;
+        return !isMarked;
+      };
+      const std::span<Edge> found = keepIf(edges, isNew);
+      task.found.insert(task.found.end(), found.begin(), found.end());
+      const auto isUnshared = [&](const Edge& edge) { return !marking_.shared_.has(edge.to); };
+      for (const Edge& edge : keepIf(std::span(marked.data(), nextMarked), isUnshared))
+        marking_.shared_.add(edge.to);
     });
     reader.read(objectsOf(task.first, task.end), task.elements);
     task.damage = reader.damage();
   }
 
   void commit(MarkTask task) {
-    for (const Edge& edge : task.found) mark(edge.from, edge.to);
+    for (const Edge& edge : task.found) mark(static_cast<Node>(task.first + edge.from), edge.to);
     damage_.merge(task.damage);
     reportProgress(task.end);
   }

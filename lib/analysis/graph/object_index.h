@@ -36,22 +36,27 @@ class ObjectIndex {
   uint32_t size() const { return starts_.size(); }
 
   /// kNoObject if no object starts there.
-  ObjectId find(Address address) const { return atPosition(positionOf(address)); }
+  ObjectId find(Address address) const { return starts_.rankOf(positionOf(address)); }
   bool contains(Address address) const { return starts_.has(positionOf(address)); }
 
-  Address addressOf(ObjectId object) const {
-    const uint64_t offset = starts_.member(object) << alignmentBits_;
+  void prefetchPosition(Address address) const { starts_.prefetchValue(positionOf(address)); }
+
+  Address addressOf(ObjectId object) const { return addressAt(starts_.member(object)); }
+
+  // The same in steps, for loops that overlap their cache misses. A position is a member of
+  // starts().
+  const RankedSet& starts() const { return starts_; }
+  /// One that is no member, if no object can start there.
+  uint64_t positionOf(Address address) const {
+    const uint64_t entry = (address >> kPageBits) - firstPage_;
+    if (entry >= directory_.size() || directory_[entry] == 0 || (address & alignmentMask_) != 0)
+      return kNowhere;
+    return positionIn(directory_[entry] - 1, address);
+  }
+  Address addressAt(uint64_t position) const {
+    const uint64_t offset = position << alignmentBits_;
     return pages_[offset >> kPageBits] << kPageBits | (offset & kPageMask);
   }
-
-  /// find() in two steps, between which a caller with many addresses lets the memory arrive.
-  uint64_t prefetchPosition(Address address) const {
-    const uint64_t position = positionOf(address);
-    starts_.prefetchValue(position);
-    return position;
-  }
-  ObjectId atPosition(uint64_t position) const { return starts_.rankOf(position); }
-  void prefetchAddressOf(ObjectId object) const { starts_.prefetchRank(object); }
 
  private:
   static constexpr unsigned kPageBits = 18;
@@ -62,12 +67,6 @@ class ObjectIndex {
 
   uint64_t positionIn(uint64_t pageIndex, Address address) const {
     return (pageIndex << kPageBits | (address & kPageMask)) >> alignmentBits_;
-  }
-  uint64_t positionOf(Address address) const {
-    const uint64_t entry = (address >> kPageBits) - firstPage_;
-    if (entry >= directory_.size() || directory_[entry] == 0 || (address & alignmentMask_) != 0)
-      return kNowhere;
-    return positionIn(directory_[entry] - 1, address);
   }
 
   MemoryBudget budget_;

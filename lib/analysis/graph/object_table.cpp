@@ -63,6 +63,7 @@ class ObjectTable::Builder {
 
 ObjectTable::ObjectTable(const Jvm& jvm, Work& work)
     : budget_{work.memoryLimitBytes},
+      classCount_(jvm.classes().all().size()),
       index_(budget_, jvm.objects().layout().alignment),
       shapeIndexes_(budget_),
       longArrays_(budget_) {

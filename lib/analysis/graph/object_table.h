@@ -25,6 +25,11 @@ class ObjectTable {
   const WalkSummary& walk() const { return walk_; }
 
   const ObjectShape& shapeOf(ObjectId object) const { return shapes_[shapeIndexes_[object]]; }
+  /// shapeOf() without the size of an ordinary instance, which spares a cache miss.
+  ObjectShape classAndLengthOf(ObjectId object) const {
+    const uint32_t index = shapeIndexes_[object];
+    return index < classCount_ ? ObjectShape{.classIndex = index} : shapes_[index];
+  }
   void prefetchShapeOf(ObjectId object) const { shapeIndexes_.prefetch(object); }
   HeapObject operator[](ObjectId object) const {
     const ObjectShape& shape = shapeOf(object);
@@ -40,6 +45,7 @@ class ObjectTable {
   class Builder;
 
   MemoryBudget budget_;
+  size_t classCount_;
   ObjectIndex index_;
   std::vector<ObjectShape> shapes_;  ///< Begins with the usual shape of each class.
   LargeArray<uint32_t> shapeIndexes_;

@@ -1,5 +1,7 @@
 #include "analysis/graph/reference_slots.h"
 
+#include <map>
+
 namespace jddr {
 namespace {
 
@@ -31,20 +33,20 @@ ReferenceSlots::ReferenceSlots(const Jvm& jvm)
       bytes_(jvm),
       slotBytes_(model_.layout().references.bytes),
       byteOrder_(jvm.memory().target().byteOrder) {
-  layouts_.reserve(classes_.all().size());
+  std::map<decltype(Layout().key()), uint32_t> known;
   for (const Class& klass : classes_.all()) {
-    try {
-      layouts_.push_back(layOut(klass));
-    } catch (const CorruptData&) {
-      layouts_.push_back({.kind = Kind::damaged});  // It matters only if an instance is read.
-    }
+    Layout layout{Kind::damaged};  // That matters only if an instance is read.
+    Diagnostics().attempt({}, [&] { layout = layOut(klass); });
+    const auto [entry, isNew] = known.emplace(layout.key(), static_cast<uint32_t>(layouts_.size()));
+    if (isNew) layouts_.push_back(std::move(layout));
+    layoutIndexes_.push_back(entry->second);
   }
 }
 
 ReferenceSlots::Layout ReferenceSlots::layOut(const Class& klass) {
   if (klass.isArray())
     return {.kind = klass.kind == ClassKind::objectArray ? Kind::elements : Kind::none};
-  Layout layout{.first = static_cast<uint32_t>(offsets_.size())};
+  Layout layout;
   std::vector<uint32_t> weak;
   for (const Field& field : classes_.fields(klass).instance) {
     if (field.type != JavaType::reference) continue;
@@ -52,14 +54,13 @@ ReferenceSlots::Layout ReferenceSlots::layOut(const Class& klass) {
     const bool isWeak = isWeakField(field);
     if (field.untraced && !(isWeak && field.name == "referent")) continue;
     if (field.offset > UINT32_MAX - slotBytes_) return {.kind = Kind::damaged};
-    (isWeak ? weak : offsets_).push_back(field.offset);
+    (isWeak ? weak : layout.offsets).push_back(field.offset);
     if (layout.endOffset == 0) layout.firstOffset = field.offset;
     layout.endOffset = std::max(layout.endOffset, field.offset + slotBytes_);
   }
-  offsets_.insert(offsets_.end(), weak.begin(), weak.end());
-  layout.count = static_cast<uint32_t>(offsets_.size() - layout.first);
-  layout.weakCount = static_cast<uint8_t>(weak.size());
-  if (layout.count != 0)
+  layout.strongCount = static_cast<uint32_t>(layout.offsets.size());
+  layout.offsets.insert(layout.offsets.end(), weak.begin(), weak.end());
+  if (!layout.offsets.empty())
     layout.kind = klass.strength == ReferenceStrength::finalizer ? Kind::finalizer : Kind::fields;
   return layout;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <tuple>
 #include <vector>
 
 #include "jvm/jvm.h"
@@ -40,10 +40,10 @@ class ReferenceSlots {
   explicit ReferenceSlots(const Jvm& jvm);
 
   const HeapBytes& bytes() const { return bytes_; }
-  bool hasSlots(uint32_t classIndex) const { return layouts_[classIndex].kind != Kind::none; }
+  bool hasSlots(uint32_t classIndex) const { return layoutOf(classIndex).kind != Kind::none; }
   /// Asks for the memory that SlotReader will read first.
   void prefetch(const HeapObject& object) const {
-    bytes_.prefetch(object.address + layouts_[object.classIndex].firstOffset);
+    bytes_.prefetch(object.address + layoutOf(object.classIndex).firstOffset);
   }
 
  private:
@@ -51,16 +51,17 @@ class ReferenceSlots {
 
   enum class Kind : uint8_t { none, fields, finalizer, elements, damaged };
 
-  /// A class's offsets are offsets_[first, first + count): the strong ones, then the weak.
   struct Layout {
-    uint32_t first = 0;
-    uint32_t count = 0;
+    Kind kind = Kind::none;
     uint32_t firstOffset = 0;
     uint32_t endOffset = 0;
-    uint8_t weakCount = 0;
-    Kind kind = Kind::none;
+    uint32_t strongCount = 0;
+    std::vector<uint32_t> offsets;  ///< The strong ones, then the weak.
+
+    auto key() const { return std::tuple(kind, strongCount, offsets); }
   };
 
+  const Layout& layoutOf(uint32_t classIndex) const { return layouts_[layoutIndexes_[classIndex]]; }
   Layout layOut(const Class& klass);
   bool awaitsFinalization(Address finalizer) const;
 
@@ -69,8 +70,8 @@ class ReferenceSlots {
   HeapBytes bytes_;
   unsigned slotBytes_;
   std::endian byteOrder_;
-  std::vector<Layout> layouts_;
-  std::vector<uint32_t> offsets_;
+  std::vector<Layout> layouts_;  ///< Classes share them, so that they stay in the cache.
+  std::vector<uint32_t> layoutIndexes_;
   uint32_t referenceNextOffset_ = 0;
 };
 
@@ -96,7 +97,7 @@ class SlotReader {
   template <class Visit>
   void forEach(const HeapObject& object, SlotFilter filter, const Visit& visit,
                ElementRange elements = {}) {
-    const ReferenceSlots::Layout& layout = slots_.layouts_[object.classIndex];
+    const ReferenceSlots::Layout& layout = slots_.layoutOf(object.classIndex);
     switch (layout.kind) {
       case Kind::none: return;
       case Kind::elements: return forEachElement(object, elements, visit);
@@ -107,8 +108,8 @@ class SlotReader {
       case Kind::fields: break;
     }
     const uint8_t* const bytes = slots_.bytes_.at(object.address, layout.endOffset);
-    const uint32_t count = layout.count - (filter == SlotFilter::strong ? layout.weakCount : 0U);
-    for (const uint32_t offset : std::span(slots_.offsets_).subspan(layout.first, count))
+    const size_t count = filter == SlotFilter::strong ? layout.strongCount : layout.offsets.size();
+    for (const uint32_t offset : std::span(layout.offsets).first(count))
       if (const uint64_t contents = read(bytes + offset))
         visit(object.address + offset, contents, offset);
   }
