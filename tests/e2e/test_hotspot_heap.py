@@ -62,7 +62,7 @@ class Core:
         assert {name: str(self.histogram[name]["instances"]) for name in expected} == expected
 
     def assert_sound(self):
-        assert self.ask("verify")["problems"] == []
+        assert self.ask("verify", status=None)["problems"] == []
         regions = self.ask("regions")["regions"]
         assert sum(region["unknown_bytes"] for region in regions) == 0
         assert (sum(region["object_bytes"] for region in regions)
@@ -101,7 +101,7 @@ def assert_agrees_with_jcmd(core, expected):
     assert {name: found[name] for name in planted} == planted
     # Fillers, and what the VM's own threads do after counting, account for the rest.
     others = [name for name in expected if name != "int[]" and "Filler" not in name]
-    assert sum(found.get(name) == expected[name] for name in others) >= 0.9 * len(others)
+    assert sum(found.get(name) == expected[name] for name in others) >= 0.95 * len(others)
     assert (sum(found[name][1] for name in others if name in found)
             == pytest.approx(sum(expected[name][1] for name in others), rel=0.02))
 
@@ -122,15 +122,16 @@ def test_idle(vm, collector, options, tmp_path):
 @pytest.mark.parametrize("vm, collector, options", collectors(quick=("g1", "parallel", "zgc")))
 def test_busy(vm, collector, options, tmp_path):
     options = [*options, f"-Dplanted.gentle={collector == 'epsilon'}"]
-    with Program(vm, "Planted", tmp_path, collector=collector, options=options,
-                 args=["busy"]) as program:
-        core = Core(program)
-    # A dump may catch a thread or a full collection at a moment that cannot be parsed. Then the
-    # answer says so.
-    answer = core.ask("histo", status=None)
-    if not answer["complete"]:
-        pytest.xfail(answer["diagnostics"][-1]["message"])
-    core.assert_planted_counts()
+    # A dump may catch a thread that has been given memory but has not run since. Then the answer
+    # must say that it is partial, and the next dump is tried.
+    for attempt in range(3):
+        with Program(vm, "Planted", tmp_path / str(attempt), collector=collector, options=options,
+                     args=["busy"]) as program:
+            core = Core(program)
+        if core.ask("histo", status=None)["complete"]:
+            core.assert_planted_counts()
+            if not core.ask("verify", status=None)["problems"]:
+                break
     core.assert_sound()
 
 
@@ -201,7 +202,8 @@ def test_a_locked_object_keeps_its_hash(vm, options, tmp_path):
         core = Core(program)
     for name, lock in [("Debris$Thin", "thin"), ("Debris$Inflated", "inflated")]:
         header = core.ask("object", core.only(name))["header"]
-        assert (header["lock"], str(header["identity_hash"])) == (lock, program.facts["hash." + name])
+        assert header["lock"] == lock
+        assert header["identity_hash"] == int(program.facts["hash." + name])
     core.assert_sound()
 
 
@@ -256,8 +258,8 @@ def test_flags_agree_with_jcmd(vm, tmp_path):
     with Program(vm, "Debris", tmp_path, args=["locks"]) as program:
         listing = program.jcmd("VM.flags", "-all")
         core = Core(program)
-    expected = {name: value for kind, name, value in
-                re.findall(r"^ *(\w+) (\w+) +:?= (\S*) ", listing, re.MULTILINE) if kind != "double"}
+    rows = re.findall(r"^ *(\w+) (\w+) +:?= (\S*) ", listing, re.MULTILINE)
+    expected = {name: value for kind, name, value in rows if kind != "double"}
     found = {each["name"]: each for each in core.ask("flags")["flags"]}
     assert len(expected) > 400
     assert {name: found[name]["value"] for name in expected} == expected

@@ -64,31 +64,49 @@ template <class Slot>
 class SlotSearch {
  public:
   SlotSearch(std::span<const Address> targets, const SlotEncoding& encoding, std::endian order)
-      : targets_(targets), encoding_(encoding), order_(order) {
+      : targets_(targets),
+        encoding_(encoding),
+        order_(order),
+        filter_(std::clamp<size_t>(std::bit_ceil(targets.size() * 256), 1 << 14, 1 << 20)),
+        hashShift_(static_cast<unsigned>(std::countl_zero(filter_.size() - 1))) {
     for (const Address target : targets)
       filter_[hashOf(asStored<Slot>((target - encoding.base) >> encoding.shift, order))] = 1;
   }
 
   void search(const HeapPiece& piece, std::vector<Address>& found) const {
-    const uint8_t* filter = filter_.data();
-    for (size_t at = 0; at + sizeof(Slot) <= piece.size; at += sizeof(Slot)) {
-      if (filter[hashOf(load<Slot>(&piece.bytes[at], std::endian::native))] == 0) [[likely]]
-        continue;
-      const Address target = encoding_.decode(load<Slot>(&piece.bytes[at], order_));
+    constexpr size_t kBlockSlots = 8;
+    const uint8_t* next = piece.bytes.data();
+    const uint8_t* const end = next + piece.size;
+    for (; next + kBlockSlots * sizeof(Slot) <= end; next += kBlockSlots * sizeof(Slot)) {
+      unsigned passes = 0;
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kBlockSlots; ++i) passes |= mayBeTarget(next + i * sizeof(Slot));
+      if (passes != 0) [[unlikely]]
+        searchExactly({next, kBlockSlots * sizeof(Slot)}, found);
+    }
+    searchExactly({next, end}, found);
+  }
+
+ private:
+  size_t hashOf(Slot slot) const { return slot * 0x9E3779B97F4A7C15U >> hashShift_; }
+  uint8_t mayBeTarget(const uint8_t* slot) const {
+    return filter_[hashOf(load<Slot>(slot, std::endian::native))];
+  }
+
+  void searchExactly(Bytes slots, std::vector<Address>& found) const {
+    for (size_t at = 0; at + sizeof(Slot) <= slots.size(); at += sizeof(Slot)) {
+      if (mayBeTarget(&slots[at]) == 0) continue;
+      const Address target = encoding_.decode(load<Slot>(&slots[at], order_));
       if (std::ranges::binary_search(targets_, target) && (found.empty() || found.back() != target))
         found.push_back(target);
     }
   }
 
- private:
-  static constexpr unsigned kFilterBits = 18;
-
-  static size_t hashOf(Slot slot) { return slot * 0x9E3779B97F4A7C15U >> (64 - kFilterBits); }
-
   std::span<const Address> targets_;
   SlotEncoding encoding_;
   std::endian order_;
-  std::vector<uint8_t> filter_ = std::vector<uint8_t>(size_t{1} << kFilterBits);
+  std::vector<uint8_t> filter_;
+  unsigned hashShift_;
 };
 
 template <class Search>

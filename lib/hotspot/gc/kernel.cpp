@@ -100,7 +100,9 @@ void Kernel::scanAs(Scan& scan) const {
   const unsigned classOffset = shapes_.format().classOffset;
   const unsigned classShift = shapes_.format().classShift;
   const uint32_t intArrayIndex = intArrayIndex_;
-  const auto decode = [&](Address address, const uint8_t* object, uint64_t available) -> Step {
+  const auto decode = [&](Address address, const uint8_t* object, uint64_t available)
+                          __attribute__((always_inline))
+                              ->Step {
     if (available < headerBytes) [[unlikely]]
       return {};
     uint64_t classWord = 0;

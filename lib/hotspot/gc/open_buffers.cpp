@@ -69,13 +69,15 @@ void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects,
   const ThreadLocalAllocBufferPointer buffer = thread._tlab();
   AddressRange used{buffer._start().address(), buffer._top().address()};
   const Address end = allocationEndOf(buffer);
-  const bool isInVm = thread._thread_state().bits() == VmConstants::_thread_in_vm(context);
+  const uint64_t state = thread._thread_state().bits();
+  const bool isInVm = state == VmConstants::_thread_in_vm(context) ||
+                      state == VmConstants::_thread_blocked_trans(context);
   if (used.start == 0 || used.end < used.start || end < used.end) {
     // Compiler and service threads are often in the VM with no buffer, but they hardly allocate.
     if (isInVm && thread._allocated_bytes() > kBusyThreadBytes) buffers.mayBeIncomplete = true;
     return;
   }
-  if (isInVm || thread._thread_state().bits() == VmConstants::_thread_in_Java(context)) {
+  if (isInVm || state == VmConstants::_thread_in_Java(context)) {
     buffers.activeTops.push_back(used.end);
     if (objects.references().forwarding().phase() == Forwarding::Phase::none)
       used.end = startOfUnfinishedObject(context.memory(), objects.shapes(), used);

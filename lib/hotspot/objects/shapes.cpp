@@ -7,18 +7,26 @@ namespace jddr::hotspot {
 Shapes::Shapes(const Context& context, const Classes& classes, Diagnostics& damage)
     : context_(context),
       format_(context),
-      table_(classes.all().size()),
       mirrorSizeOffset_(JavaLangClassPointer::_oop_size_offset(context).as<uint32_t>()) {
+  std::vector<ShapeIndex::Entry> entries;
   for (const Class& klass : classes.all()) {
     damage.attempt(klass.name, [&] {
       const KlassLayout layout(context, klass.address);
       const uint64_t classWord = format_.encodeClass(klass.address);
       // Interfaces and abstract classes may lie outside the reach of a class word.
       if (layout.bytes == 0 || format_.classPointers.decode(classWord) != klass.address) return;
-      table_.insert(classWord, {klass.index, klass.isArray() ? layout.bytes : klass.instanceBytes,
-                                kindOf(classes, klass), static_cast<uint8_t>(layout.elementShift)});
+      const uint32_t bytes = klass.isArray() ? layout.bytes : klass.instanceBytes;
+      if (bytes > Shape::kMaxValue || klass.index > Shape::kMaxValue)
+        throw CorruptData(klass.address, "its instances cannot be that large");
+      Shape shape;
+      shape.bytes = bytes & Shape::kMaxValue;
+      shape.classIndex = klass.index & Shape::kMaxValue;
+      shape.kind = kindOf(classes, klass);
+      shape.elementShift = layout.elementShift & 3;
+      entries.push_back({classWord, shape});
     });
   }
+  index_ = ShapeIndex(std::move(entries));
 }
 
 Shape::Kind Shapes::kindOf(const Classes& classes, const Class& klass) {
@@ -40,7 +48,7 @@ Shape::Kind Shapes::kindOf(const Classes& classes, const Class& klass) {
 
 AddressRange Shapes::stackOfChunk(const Shape& shape, const uint8_t* chunk) const {
   const uint64_t words = load<uint32_t>(chunk + chunkSizeOffset_, format_.byteOrder);
-  return {shape.bytes, shape.bytes + words * format_.wordSize};
+  return {shape.bytes, uint64_t{shape.bytes} + words * format_.wordSize};
 }
 
 Step Shapes::measureRare(const Shape& shape, const uint8_t* object, uint64_t available) const {

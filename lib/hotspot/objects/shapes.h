@@ -1,20 +1,10 @@
 #pragma once
 
 #include "hotspot/objects/object_format.h"
+#include "hotspot/objects/shape_index.h"
 #include "jvm/classes.h"
-#include "jvm/scan_kernel.h"
 
 namespace jddr::hotspot {
-
-/// What it takes to size the objects of one class.
-struct Shape {
-  enum class Kind : uint8_t { instance, array, mirror, stackChunk, filler, fillerArray };
-
-  uint32_t classIndex = 0;
-  uint32_t bytes = 0;  ///< An instance's size, or the offset of an array's elements.
-  Kind kind = Kind::instance;
-  uint8_t elementShift = 0;
-};
 
 /// Sizes objects from their bytes alone. Nothing here throws or allocates once it is built.
 class Shapes {
@@ -22,14 +12,14 @@ class Shapes {
   Shapes(const Context& context, const Classes& classes, Diagnostics& damage);
 
   const ObjectFormat& format() const { return format_; }
-  const Shape* find(uint64_t classWord) const { return table_.find(classWord); }
+  const Shape* find(uint64_t classWord) const { return index_.find(classWord); }
   /// Whether the VM has classes of its own for fillers, as since 19.
   bool hasFillerClasses() const { return hasFillerClasses_; }
 
   /// The object of that shape at `object`, of which `available` bytes can be read. The kernels
   /// pass a constant `order`.
-  Step measure(const Shape& shape, const uint8_t* object, uint64_t available,
-               std::endian order) const {
+  [[gnu::always_inline]] Step measure(const Shape& shape, const uint8_t* object, uint64_t available,
+                                      std::endian order) const {
     if (shape.kind == Shape::Kind::instance)
       return {Step::Kind::object, shape.classIndex, 0, shape.bytes};
     if (shape.kind == Shape::Kind::array) return measureArray(shape, object, available, order);
@@ -64,7 +54,7 @@ class Shapes {
 
   const Context& context_;
   ObjectFormat format_;
-  ShapeTable<Shape> table_;
+  ShapeIndex index_;
   uint32_t mirrorSizeOffset_;
   uint32_t chunkSizeOffset_ = 0;
   bool hasFillerClasses_ = false;

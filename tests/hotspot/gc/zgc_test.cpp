@@ -59,4 +59,31 @@ TEST_CASE("ZGC's objects are those that roots, statics and elements lead to", "[
     CHECK_THAT(walked.diagnostics[0].message, containing("1 reference cannot be followed"));
 }
 
+TEST_CASE("a graph so tangled that objects are deferred is traced whole", "[hotspot][gc]") {
+  HotSpotVm vm(zgcOn(kLittle64));
+  ZHeap heap(vm);
+  const Address arrays = vm.classNamed("[Ljava/lang/Object;");
+  constexpr uint64_t kCount = 12'007;
+  std::vector<Address> objects;
+  std::vector<Address> stale;
+  for (uint64_t i = 0; i < kCount; ++i) {
+    objects.push_back(vm.allocate(heap.page, arrays, 3));
+    if (i % 5 == 0) stale.push_back(vm.allocate(heap.page, arrays));
+  }
+  // The first reference alone makes one cycle through them all.
+  for (uint64_t i = 0; i < kCount; ++i) {
+    Address slot = objects[i] + vm.arrayBase(8);
+    for (const uint64_t target : {i + 5003, i * i, i * 77}) {
+      vm.image.writeWord(slot, heap.color(objects[target % kCount]));
+      slot += 8;
+    }
+  }
+  vm.addRoot(objects[2]);
+
+  const Walked walked = walk(*heap.open());
+
+  CHECK(walked.objects == allBut(vm, stale));
+  CHECK(walked.diagnostics.empty());
+}
+
 }  // namespace jddr::test::hotspot

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+#include <utility>
+
 #include "base/parallel.h"
 #include "base/text.h"
 #include "hotspot/gc/tracing/trace_roots.h"
@@ -39,9 +42,11 @@ ReachedObjects::ReachedObjects(const Jvm& jvm, std::span<const Space> spaces, Wo
   uint64_t total = 0;
   for (const Space& space : spaces) total += bitmapBytes(space);
   bits_.resize(total);
+  std::vector<uint8_t> deferred(total);
   uint8_t* next = bits_.data();
   for (const Space& space : spaces) {
-    areas_.push_back({space.used, jvm.memory().bytesFrom(space.used.start), next});
+    areas_.push_back({space.used, jvm.memory().bytesFrom(space.used.start), next,
+                      deferred.data() + (next - bits_.data())});
     next += bitmapBytes(space);
     usedBytes += space.used.size();
   }
@@ -69,26 +74,53 @@ void ReachedObjects::indexAreas() {
   }
 }
 
-void ReachedObjects::trace(const Jvm& jvm, Work& work, Diagnostics& damage) const {
-  const TraceRoots roots = readTraceRoots(jvm, damage);
-  std::vector<Tracer> tracers(std::max(work.jobs, 1U), Tracer(jvm, *this));
-  tracers[0].addRoots(roots.exact);
-  drainTracers(tracers, work.progress);
+// Following each reference at once jumps all over a large graph. So while very many objects wait,
+// they are only marked, and are read later in a sweep through the heap in address order.
+void ReachedObjects::traceFrom(std::span<const Address> roots, std::vector<Tracer>& tracers,
+                               Work& work) const {
+  constexpr uint64_t kSweepBytes = 2 << 20;
+  std::vector<std::pair<const Area*, uint64_t>> parts;
+  for (const Area& area : areas_)
+    for (uint64_t offset = 0; offset < area.range.size(); offset += kSweepBytes)
+      parts.emplace_back(&area, offset);
+  tracers[0].addRoots(roots);
+  while (true) {
+    drainTracers(tracers, work.progress);
+    uint64_t deferred = 0;
+    for (Tracer& tracer : tracers) deferred += std::exchange(tracer.deferredObjects, 0);
+    for (Tracer& tracer : tracers) tracer.defers = deferred >= tracer.veryMany;
+    if (deferred == 0) return;
+    std::atomic<size_t> next = 0;
+    parallelFor(work.jobs, tracers.size(), [&](size_t index) {
+      for (size_t part = next++; part < parts.size(); part = next++) {
+        const auto& [area, offset] = parts[part];
+        work.progress.advance(tracers[index].sweep(*area, {offset, offset + kSweepBytes}));
+      }
+    });
+  }
+}
 
-  uint64_t badReferences = 0;
+void ReachedObjects::trace(const Jvm& jvm, Work& work, Diagnostics& damage) const {
+  // A sweep reads all the deferred bits, so it must have enough objects to pay for that.
+  const uint64_t veryMany = std::max<uint64_t>(1024, bits_.size() / 256);
+  const TraceRoots roots = readTraceRoots(jvm, damage);
+  std::vector<Tracer> tracers(std::max(work.jobs, 1U), Tracer(jvm, *this, veryMany));
+  traceFrom(roots.exact, tracers, work);
+
+  uint64_t badTargets = 0;
   Address first = UINT64_MAX;
   for (const Tracer& tracer : tracers) {
-    badReferences += tracer.badReferences;
+    badTargets += tracer.badTargets;
     first = std::min(first, tracer.firstBadTarget);
   }
-  if (badReferences != 0) {
+  if (badTargets != 0) {
     damage.add(first, fmt::format("this heap is listed by following references, and {} cannot be "
                                   "followed, so objects may be missing; the first leads to {}",
-                                  countOf(badReferences, "reference"), hex(first)));
+                                  countOf(badTargets, "reference"), hex(first)));
   }
   // What only a guess leads to may be stale or unfinished, so its bad references are no damage.
-  tracers[0].addRoots(roots.guessed);
-  drainTracers(tracers, work.progress);
+  traceFrom(roots.guessed, tracers, work);
+  for (const Tracer& tracer : tracers) tracer.unmarkNonObjects();
 }
 
 MarkBitmap ReachedObjects::marksOf(size_t index) const {

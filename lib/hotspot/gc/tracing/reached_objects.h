@@ -8,6 +8,8 @@
 
 namespace jddr::hotspot {
 
+class Tracer;
+
 /// The objects that can be reached from the roots and the classes, through references of any
 /// strength. This is how the VM itself lists a heap that it cannot parse.
 class ReachedObjects {
@@ -17,6 +19,7 @@ class ReachedObjects {
     AddressRange range;
     Bytes bytes;  ///< As far as the dump has them without a gap.
     uint8_t* bits = nullptr;
+    uint8_t* deferredBits = nullptr;  ///< Marked, but still to be read. Only while tracing.
   };
 
   ReachedObjects(const Jvm& jvm, std::span<const Space> spaces, Work& work, Diagnostics& damage);
@@ -36,6 +39,7 @@ class ReachedObjects {
  private:
   void indexAreas();
   void trace(const Jvm& jvm, Work& work, Diagnostics& damage) const;
+  void traceFrom(std::span<const Address> roots, std::vector<Tracer>& tracers, Work& work) const;
 
   unsigned alignmentShift_;
   std::vector<Area> areas_;  ///< The last is empty and above every address.

@@ -11,11 +11,21 @@ namespace {
 // A long array is traced in parts, which bounds the stack and lets the tracers share it.
 constexpr uint32_t kSlotsAtOnce = 256;
 constexpr uint64_t kSlotsPerRound = 1 << 18;
+constexpr uint64_t kNearBytes = 4096;
+
+/// False if it was set already.
+inline bool setMarkBit(uint8_t* bits, uint64_t bit) {
+  const std::atomic_ref byte(bits[bit / 8]);
+  const auto mask = static_cast<uint8_t>(1U << (bit % 8));
+  return (byte.load(std::memory_order_relaxed) & mask) == 0 &&
+         (byte.fetch_or(mask, std::memory_order_relaxed) & mask) == 0;
+}
 
 }  // namespace
 
-Tracer::Tracer(const Jvm& jvm, const ReachedObjects& reached)
-    : memory_(jvm.memory()),
+Tracer::Tracer(const Jvm& jvm, const ReachedObjects& reached, uint64_t manyRuns)
+    : veryMany(manyRuns),
+      memory_(jvm.memory()),
       classes_(jvm.classes()),
       shapes_(objectsOf(jvm).shapes()),
       references_(objectsOf(jvm).references()),
@@ -27,7 +37,7 @@ Tracer::Tracer(const Jvm& jvm, const ReachedObjects& reached)
       slotsByClass_(classes_.all().size()) {}
 
 void Tracer::noteBad(Address target) {
-  ++badReferences;
+  ++badTargets;
   firstBadTarget = std::min(firstBadTarget, target);
 }
 
@@ -35,7 +45,7 @@ const Tracer::ClassSlots* Tracer::readSlotsOf(const Shape& shape) {
   const Class& klass = classes_.all()[shape.classIndex];
   ClassSlots runs;
   // The count of an array's one run is its length.
-  if (klass.kind == ClassKind::objectArray) runs.emplace_back(shape.bytes, 0);
+  if (klass.kind == ClassKind::objectArray) runs.emplace_back(uint32_t{shape.bytes}, 0);
   try {
     for (const Field& field : classes_.fields(klass).instance) {
       if (field.type != JavaType::reference) continue;
@@ -49,7 +59,8 @@ const Tracer::ClassSlots* Tracer::readSlotsOf(const Shape& shape) {
   return &slotsByClass_[shape.classIndex].emplace(std::move(runs));
 }
 
-inline bool Tracer::queueSlots(const Shape& shape, const Step& step, Bytes object) {
+[[gnu::always_inline]] inline bool Tracer::queueSlots(const Shape& shape, const Step& step,
+                                                      Bytes object) {
   const std::optional<ClassSlots>& known = slotsByClass_[shape.classIndex];
   const ClassSlots* runs = known ? &*known : readSlotsOf(shape);
   if (runs == nullptr) return false;
@@ -73,7 +84,7 @@ inline bool Tracer::queueSlots(const Shape& shape, const Step& step, Bytes objec
   return complete;
 }
 
-inline bool Tracer::visit(const Candidate& candidate) {
+[[gnu::always_inline]] inline bool Tracer::visit(const Candidate& candidate) {
   const auto& [area, offset, isGuess] = candidate;
   const ObjectFormat& format = shapes_.format();
   const Bytes bytes = offset < area->bytes.size() ? area->bytes.subspan(offset)
@@ -83,17 +94,29 @@ inline bool Tracer::visit(const Candidate& candidate) {
   if (shape == nullptr) return false;
   const Step step = shapes_.measure(*shape, bytes.data(), bytes.size(), format.byteOrder);
   if (step.kind != Step::Kind::object || step.heapBytes > area->range.size() - offset) return false;
-  const uint64_t bit = offset >> alignmentShift_;
-  const auto mask = static_cast<uint8_t>(1U << (bit % 8));
-  if ((std::atomic_ref(area->bits[bit / 8]).fetch_or(mask, std::memory_order_relaxed) & mask) != 0)
-    return true;
+  lastVisited_ = area->range.start + offset;
   markedBytes_ += step.heapBytes;
-  return queueSlots(*shape, step, bytes.first(std::min<uint64_t>(bytes.size(), step.heapBytes)));
+  if (!queueSlots(*shape, step, bytes.first(std::min<uint64_t>(bytes.size(), step.heapBytes))))
+    noteBad(lastVisited_);
+  return true;
 }
 
 inline void Tracer::visitOldest() {
   const Candidate& oldest = ring_[left_++ % ring_.size()];
-  if (!visit(oldest) && !oldest.isGuess) noteBad(oldest.area->range.start + oldest.offset);
+  if (visit(oldest)) [[likely]]
+    return;
+  nonObjects_.push_back(oldest);
+  if (!oldest.isGuess) noteBad(oldest.area->range.start + oldest.offset);
+}
+
+inline void Tracer::enqueue(const Candidate& candidate) {
+  constexpr size_t kUsualObjectBytes = 40;
+  if (candidate.offset < candidate.area->bytes.size()) {
+    __builtin_prefetch(candidate.area->bytes.data() + candidate.offset);
+    __builtin_prefetch(candidate.area->bytes.data() + candidate.offset + kUsualObjectBytes);
+  }
+  if (entered_ - left_ == ring_.size()) visitOldest();
+  ring_[entered_++ % ring_.size()] = candidate;
 }
 
 inline void Tracer::reach(Address object, bool isGuess) {
@@ -104,19 +127,16 @@ inline void Tracer::reach(Address object, bool isGuess) {
     return;
   }
   const uint64_t offset = object - area->range.start;
-  const uint64_t bit = offset >> alignmentShift_;
-  if ((std::atomic_ref(area->bits[bit / 8]).load(std::memory_order_relaxed) >> (bit % 8) & 1) != 0)
-    return;
-  if (offset < area->bytes.size()) {
-    constexpr size_t kUsualObjectBytes = 40;
-    __builtin_prefetch(area->bytes.data() + offset);
-    __builtin_prefetch(area->bytes.data() + offset + kUsualObjectBytes);
+  if (!setMarkBit(area->bits, offset >> alignmentShift_)) return;
+  if (defers && !isGuess && object - lastVisited_ + kNearBytes > 2 * kNearBytes) {
+    setMarkBit(area->deferredBits, offset >> alignmentShift_);
+    ++deferredObjects;
+  } else {
+    enqueue({area, offset, isGuess});
   }
-  if (entered_ - left_ == ring_.size()) visitOldest();
-  ring_[entered_++ % ring_.size()] = {area, offset, isGuess};
 }
 
-inline void Tracer::readSlots(SlotRun run) {
+[[gnu::always_inline]] inline void Tracer::readSlots(SlotRun run) {
   const ObjectFormat& format = shapes_.format();
   for (; run.count > 0; --run.count, run.first += slotBytes_) {
     const uint64_t slot = slotBytes_ == sizeof(uint32_t)
@@ -145,6 +165,7 @@ uint64_t Tracer::runRound() {
     const SlotRun run = pending.back();
     if (run.count <= kSlotsAtOnce) {
       pending.pop_back();
+      defers = defers || pending.size() >= veryMany;
       slots += run.count;
       readSlots(run);
       continue;
@@ -156,6 +177,30 @@ uint64_t Tracer::runRound() {
   }
   while (left_ != entered_) visitOldest();
   return std::exchange(markedBytes_, 0);
+}
+
+uint64_t Tracer::sweep(const ReachedObjects::Area& area, AddressRange offsets) {
+  constexpr size_t kRunsAtOnce = 64;
+  const uint64_t end =
+      (std::min(offsets.end, area.range.size() + (8U << alignmentShift_) - 1) >> alignmentShift_) /
+      8;
+  uint64_t bytes = 0;
+  for (uint64_t index = (offsets.start >> alignmentShift_) / 8; index < end; ++index) {
+    const std::atomic_ref byte(area.deferredBits[index]);
+    if (byte.load(std::memory_order_relaxed) == 0) continue;
+    for (unsigned bits = byte.exchange(0, std::memory_order_relaxed); bits != 0; bits &= bits - 1)
+      enqueue(
+          {&area, (index * 8 + static_cast<unsigned>(std::countr_zero(bits))) << alignmentShift_});
+    if (pending.size() >= kRunsAtOnce) bytes += runRound();
+  }
+  return bytes + runRound();
+}
+
+void Tracer::unmarkNonObjects() const {
+  for (const Candidate& each : nonObjects_) {
+    const uint64_t bit = each.offset >> alignmentShift_;
+    each.area->bits[bit / 8] &= static_cast<uint8_t>(~(1U << (bit % 8)));
+  }
 }
 
 }  // namespace jddr::hotspot

@@ -19,18 +19,26 @@ class alignas(64) Tracer {
     bool isStack = false;  ///< Then a word that leads to no object is no damage.
   };
 
-  Tracer(const Jvm& jvm, const ReachedObjects& reached);
+  Tracer(const Jvm& jvm, const ReachedObjects& reached, uint64_t manyRuns);
 
   void addRoots(std::span<const Address> objects);
-  /// Works on `pending` for a while. Returns the bytes of the objects that it has marked.
+  /// Works on `pending` for a while. Returns the bytes of the objects that it has read.
   uint64_t runRound();
+  /// The same for the deferred objects at those offsets of `area`.
+  uint64_t sweep(const ReachedObjects::Area& area, AddressRange offsets);
+  /// An address is marked before it is read. This takes the mark off those that held no object.
+  void unmarkNonObjects() const;
 
   std::vector<SlotRun> pending;
-  uint64_t badReferences = 0;
+  /// With this many runs pending, distant objects are deferred.
+  const uint64_t veryMany;
+  bool defers = false;
+  uint64_t deferredObjects = 0;
+  uint64_t badTargets = 0;
   Address firstBadTarget = UINT64_MAX;
 
  private:
-  /// An object that was not marked when it was met.
+  /// An address that this tracer has marked, and must read.
   struct Candidate {
     const ReachedObjects::Area* area = nullptr;
     uint64_t offset = 0;
@@ -41,8 +49,9 @@ class alignas(64) Tracer {
 
   void readSlots(SlotRun run);
   void reach(Address object, bool isGuess);
+  void enqueue(const Candidate& candidate);
   void visitOldest();
-  /// False if there is no whole object there.
+  /// False if there is no object there.
   bool visit(const Candidate& candidate);
   bool queueSlots(const Shape& shape, const Step& step, Bytes object);
   /// Null if the class is damaged.
@@ -63,6 +72,8 @@ class alignas(64) Tracer {
   size_t entered_ = 0;
   size_t left_ = 0;
   uint64_t markedBytes_ = 0;
+  Address lastVisited_ = 0;
+  std::vector<Candidate> nonObjects_;
 };
 
 }  // namespace jddr::hotspot

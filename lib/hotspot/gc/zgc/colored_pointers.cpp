@@ -35,8 +35,8 @@ ColoredPointers::ColoredPointers(const ZHeapView& z)
   goodShift_ = shiftOf(*state);
 }
 
-Address ColoredPointers::relocate(const ZForwardingTable& table, Address address) const {
-  if ((address & ~offsetMask_) != view_) return address;
+inline Address ColoredPointers::relocate(const ZForwardingTable& table, Address address) const {
+  if ((address & ~offsetMask_) != view_ || !table.covers(address & offsetMask_)) return address;
   const auto moved = table.find(address & offsetMask_);
   return moved ? view_ | *moved : address;
 }
@@ -45,15 +45,15 @@ Address ColoredPointers::decodeStale(uint64_t word) const {
   return relocate(old_, inGoodView(word));
 }
 
-std::optional<unsigned> ColoredPointers::remapState(uint64_t word) const {
+inline std::optional<unsigned> ColoredPointers::remapState(uint64_t word) const {
   const uint64_t remapBits = goodColor_ | staleMask_;
   // AArch64 keeps these bits inverted.
-  const uint64_t bit = (std::has_single_bit(goodColor_) ? word : ~word) & remapBits;
-  if (!std::has_single_bit(bit)) return std::nullopt;
+  const uint64_t bit = ((goodColor_ & (goodColor_ - 1)) == 0 ? word : ~word) & remapBits;
+  if (bit == 0 || (bit & (bit - 1)) != 0) return std::nullopt;
   return std::countr_zero(bit) - std::countr_zero(remapBits);
 }
 
-unsigned ColoredPointers::shiftOf(unsigned state) const {
+inline unsigned ColoredPointers::shiftOf(unsigned state) const {
   // On x86 the address starts just above the one remap bit that is set; its low zeros are the rest.
   const auto first = static_cast<unsigned>(std::countr_zero(goodColor_ | staleMask_));
   return first + (colorsOverlapAddress_ ? state + 1 : kRemapStates);

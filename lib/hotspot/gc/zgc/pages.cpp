@@ -38,6 +38,7 @@ std::vector<Space> readZSpaces(const Context& context, Diagnostics& damage) {
       spaces.push_back(readZPage(z, {context, page}, granule << z.granuleShift));
     });
   });
+  if (previous == 0) damage.add("ZGC's page table is empty, or was left out of the dump");
   return spaces;
 }
 

@@ -29,12 +29,24 @@ void forEachZGranule(const ZHeapView& z, const ZPageTablePointer& table,
   // Since 17 the one field before _map is its length. Since 25 that covers only what is reserved.
   if (map._mapEA().address() != map.address())
     granules = std::min(granules, U64Pointer::cast(map).at(0).value());
-  const Bytes entries = table.memory().bytes(map._map().address(), granules * sizeof(uint64_t));
-  const std::endian order = table.context().target().byteOrder;
-  for (uint64_t granule = 0; granule < granules; ++granule) {
-    const auto entry = load<uint64_t>(&entries[granule * sizeof(uint64_t)], order);
-    if (entry != 0) visit(granule, entry);
+  const AddressSpace& memory = table.memory();
+  const AddressRange all{map._map().address(), map._map().add(granules).address()};
+  const auto visitRange = [&](AddressRange range) {
+    if (range.empty()) return;
+    const Bytes bytes = memory.bytes(range.start, range.size());
+    for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
+      const auto entry = load<uint64_t>(&bytes[at], memory.target().byteOrder);
+      if (entry != 0) visit((range.start + at - all.start) / sizeof(uint64_t), entry);
+    }
+  };
+  // Each table is a mapping of its own, which a core leaves out if it was never written.
+  Address next = all.start;
+  for (const Gap& gap : memory.gapsIn(all)) {
+    if (gap.absence != Absence::filtered) continue;
+    visitRange({next, gap.range.start});
+    next = gap.range.end;
   }
+  visitRange({next, all.end});
 }
 
 AddressRange rangeOf(const ZVirtualMemoryPointer& memory) {
