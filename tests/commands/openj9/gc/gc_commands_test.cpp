@@ -1,3 +1,5 @@
+#include <random>
+
 #include "base/text.h"
 #include "support/catch.h"
 #include "support/fake_jvm.h"
@@ -74,6 +76,32 @@ TEST_CASE("the remembered set, monitors and tags name their objects", "[commands
   CHECK_THAT(heap.json("remembered 0x10000800"), containing(R"("entries":1)"));
   CHECK_THAT(heap.json("monitortable"), containing(R"("address":"0x10000000","class":"Node")"));
   CHECK_THAT(heap.json("tags"), containing(R"("tag":-1,"address":"0x10000218")"));
+}
+
+TEST_CASE("no damaged word of the VM's structures makes a command crash or hang",
+          "[commands][openj9]") {
+  std::mt19937_64 random(1);  // NOLINT(cert-msc51-cpp): the same damage on every run.
+  for (int round = 0; round < 60; ++round) {
+    CollectedHeap heap;
+    heap.remember({kFirst});
+    if (round % 2 == 0) heap.beginCollection();
+    std::vector<Address> usedWords;
+    const std::vector<uint8_t>& arena = heap.mappings().at(MemoryImage::kArenaBase);
+    for (size_t offset = 0; offset + 8 <= arena.size(); offset += 8)
+      if (load<uint64_t>(&arena[offset], std::endian::native) != 0)
+        usedWords.push_back(MemoryImage::kArenaBase + offset);
+    for (int wound = 0; wound < 4; ++wound) {
+      const Address word = usedWords[random() % usedWords.size()];
+      // Without J9RAS there would be no VM.
+      if (word < heap.ras() || word > heap.ras()[1])
+        heap.writeWord(word, random() >> random() % 64);
+    }
+    try {
+      CHECK(heap.run("histo\nverify\nfreelist\nmarkmap\nclass *\nremembered").status != 2);
+    } catch (const Unanswerable& refusal) {
+      CHECK_THAT(refusal.what(), containing("DDR blob"));
+    }
+  }
 }
 
 TEST_CASE("only gencon has a remembered set to list", "[commands][openj9]") {
