@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import DEBIAN, ROOT, Program, jddr, jddr_json
+from harness import DEBIAN, ROOT, Program, jddr, jddr_json, kernel_writes_cores
 
 PUBLIC = ROOT.parent / "shared" / "public-dumps"
 OPTIONS = {
@@ -114,6 +114,23 @@ def test_dumps_group_by_signature_past_an_unreadable_one(vm, crash_of, tmp_path)
         "SIGSEGV in libcrash.so!store_answer from Crash.writeInC")
     assert [each["error"] is None for each in answer["dumps"]] == [True, False, True, True]
     jddr("triage", junk, junk, status=3)
+
+
+@pytest.mark.skipif(not kernel_writes_cores(), reason="the kernel leaves no core here")
+@pytest.mark.parametrize("how, signal, address, function", [
+    ("handled", "SIGSEGV", "0x1230", "write_badly"),
+    ("recovered", "SIGABRT", None, "abort_later"),
+    ("null", "SIGSEGV", "0x0", "call_null"),
+])
+def test_only_a_signal_that_is_still_being_handled_is_the_crash(tmp_path, how, signal, address,
+                                                                function):
+    subprocess.run(["cc", "-o", tmp_path / "signals", ROOT / "testdata" / "signals.c"], check=True)
+    subprocess.run(["sh", "-c", f"ulimit -c $(ulimit -Hc); exec ./signals {how}"], cwd=tmp_path,
+                   env={})
+    crash = jddr_json("crash", next(tmp_path.glob("core*")))["crash"]
+    assert (crash["signal"], crash["fault_address"]) == (signal, address)
+    assert [frame["symbol"] for frame in crash["native_frames"]
+            if frame["module"] == "signals"][:2] == [function, "main"]
 
 
 @pytest.mark.skipif(not PUBLIC.exists(), reason="the public dumps are absent")
