@@ -19,16 +19,22 @@ void redactFlag(VmFlag& flag) {
   if (!isPlain && flag.origin != "default") flag.value = "(redacted)";
 }
 
+/// What the user set comes first, in the VM's order, as a later option may override an earlier one.
+std::pair<int, std::string_view> placeOf(const VmFlag& flag) {
+  if (flag.origin == "default") return {2, flag.name};
+  if (flag.origin == "ergonomic") return {1, flag.name};
+  return {0, ""};
+}
+
 void runFlags(Invocation& invocation) {
   std::vector<VmFlag> flags = invocation.jvm().flags(invocation.work.diagnostics);
   std::erase_if(flags, [&](const VmFlag& flag) { return !isAskedFor(invocation, flag.name); });
   if (invocation.redact) std::ranges::for_each(flags, redactFlag);
-  const auto defaults = std::stable_partition(
-      flags.begin(), flags.end(), [](const VmFlag& flag) { return flag.origin != "default"; });
-  std::ranges::sort(defaults, flags.end(), {}, &VmFlag::name);
+  std::ranges::stable_sort(flags, {}, placeOf);
+  const auto firstDefault = std::ranges::find(flags, "default", &VmFlag::origin);
   const size_t textRows = invocation.arguments.has(kSettingName.name)
                               ? SIZE_MAX
-                              : static_cast<size_t>(defaults - flags.begin());
+                              : static_cast<size_t>(firstDefault - flags.begin());
   invocation.report.table(
       "flags", invocation.limited(Table::of({"name", "origin", "value"}, std::move(flags),
                                             [](const VmFlag& flag) -> Table::Row {

@@ -73,6 +73,9 @@ class Program:
         self.process = subprocess.Popen(
             command, cwd=self.folder, env={}, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT, encoding="utf-8", errors="replace", preexec_fn=_allow_cores)
+        if vm.release == 8:
+            # Later releases ask for their libraries' pages themselves. This one has no build-id.
+            Path(f"/proc/{self.pid}/coredump_filter").write_text("0x37")
         self.read_facts()
 
     def __enter__(self):
