@@ -97,7 +97,7 @@ def test_every_field_of_many_structures_has_the_same_value(both):
         if "Fields for" not in our_text:
             continue
         theirs, ours = values_of_fields(their_text), values_of_fields(our_text)
-        assert ours.keys() == theirs.keys(), line
+        assert ours.keys() >= theirs.keys(), line  # DDR takes a few types for their supertypes.
         types += bool(theirs)
         for key, (declared, value) in theirs.items():
             if SHOWN_OTHERWISE.search(declared):
@@ -122,10 +122,10 @@ def test_every_field_of_many_structures_has_the_same_value(both):
     ("!showdumpagents", r"(label|range|priority|request)=([^,\n]+)"),
     ("!findvm", r"!j9javavm \w+"),
     ("!classforname", r"^!j9class .*"),
-    ("!j9object", r"^\t(\S+ \w+) = .*(\(offset = \d+\) \S+)"),
+    ("!j9object", r"^\t(\S+ \w+) = .*(\(offset = \d+\) \S+)$"),
     ("!j9object", r"^\t[IJFD] (\w+) = (0x\w+)"),
     ("!j9statics", r"^\t(0x\w+ \w+ \S+) .*= (?:!j9object )?(0x\w+)"),
-    ("!j9classshape", r"^(\d+)\s+(\w+)\s+(\S+)\s+(\S+)"),
+    ("!j9classshape", r"^(\d+)\s+(\w+)\s+(\S+)\s+(\S+)$"),
     ("hexdump", r"^\w+: .*"),
     ("!j9x", r"^0x.*\]"),
     ("x/4gx", r"^\t0x.*"),

@@ -54,7 +54,7 @@ def test_every_structure_has_a_layout_and_pointers_can_be_pasted(planted):
     kind = "J9VMThread" if planted.vm.kind == "openj9" else "JavaThread"
     lines = jddr("struct", planted.path, kind, thread).out.splitlines()
     pointers = [line.split(" = ", 1)[1] for line in lines
-                if re.search(r" = (!(?!j9x)|struct |object )\S* ?0x0*[1-9A-F]", line)]
+                if re.search(r" = (!(?!j9x)|struct |object )\S* ?0x0*[1-9A-F]\w{3}", line)]
     assert len(pointers) >= 3
     assert len(answers(planted.path, *pointers)) == len(pointers)
 

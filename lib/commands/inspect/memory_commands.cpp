@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "commands/inspect/expression.h"
 #include "commands/parsing.h"
+#include "commands/threads/stack_views.h"
 #include "commands/workspace.h"
 
 namespace jddr {
@@ -140,8 +141,11 @@ void runExamineStack(Invocation& call) {
   const unsigned unit = memory.target().pointerSize;
   showUnits(call, unit, false, [&](Address address, uint64_t word) {
     std::string meaning;
-    if (const Module* module = memory.moduleAt(word)) {
-      meaning = fmt::format("   {}+{:#x}", module->name(), word - module->range.start);
+    if (memory.moduleAt(word) != nullptr) {
+      const NativeFrame place = unwinderOf(call).describe(word);
+      meaning = place.symbol.empty() ? fmt::format("   {}+{:#x}", place.module, place.moduleOffset)
+                                     : fmt::format("   {}::{}+{:#x}", place.module, place.symbol,
+                                                   place.symbolOffset);
     } else if (const auto distance = static_cast<int64_t>(word - address);
                distance >= -kNearbyBytes && distance <= kNearbyBytes) {
       meaning = fmt::format("   .{:+}", distance);
@@ -217,7 +221,7 @@ Commands memoryViewCommands() {
        "x/8bd 0xffe01230",
        runExamine<true>},
       {"x/k",
-       "Show words as a stack, with the library that each points into",
+       "Show words as a stack, with the symbol that each points to",
        {kStart, kCount, {"--unit", "b|h|w|g"}},
        "x/32k 0x7ffd5e1c0a40",
        runExamineStack},

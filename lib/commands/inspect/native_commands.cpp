@@ -8,7 +8,7 @@
 #include "commands/inspect/allocation_commands.h"
 #include "commands/inspect/structure_names.h"
 #include "commands/require_openj9.h"
-#include "native/unwinder.h"
+#include "commands/threads/stack_views.h"
 #include "openj9/native_memory/thread_storage.h"
 
 namespace jddr {
@@ -102,7 +102,7 @@ void runThreadStorage(Invocation& call) {
   attemptPart(call.work.diagnostics, "the threads' names", [&] {
     for (const Thread& thread : jvm.threads().all()) names[thread.nativeId] = thread.name;
   });
-  const Unwinder unwinder(jvm.memory());
+  const Unwinder& unwinder = unwinderOf(call);
   std::vector<Table::Row> rows;
   for (const auto& slot : openj9::readThreadLocalSlots(jvm, call.work.diagnostics)) {
     const NativeFrame owner = unwinder.describe(slot.finalizer);

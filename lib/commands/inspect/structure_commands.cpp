@@ -52,13 +52,13 @@ Value showField(const Invocation& call, const Structure& owner, const StructureF
 }
 
 void showFields(const Invocation& call, const Structure& structure, std::optional<Address> base) {
-  const std::vector<const Structure*> lineage =
-      call.jvm().context().structures().lineage(structure);
+  std::vector<const Structure*> lineage = call.jvm().context().structures().lineage(structure);
+  std::ranges::reverse(lineage);
   Value::List fields;
-  for (auto owner = lineage.rbegin(); owner != lineage.rend(); ++owner) {
-    call.report.line(fmt::format("  Fields for {}:", (*owner)->name), Style::faint);
-    for (const StructureField& field : (*owner)->fields)
-      if (!base || !field.staticAddress) fields.push_back(showField(call, **owner, field, base));
+  for (const Structure* owner : lineage) {
+    call.report.line(fmt::format("  Fields for {}:", owner->name), Style::faint);
+    for (const StructureField& field : owner->fields)
+      if (!base || !field.staticAddress) fields.push_back(showField(call, *owner, field, base));
   }
   call.report.set("type", structure.name);
   call.report.set("address", Value::address(base.value_or(0)));

@@ -8,6 +8,8 @@
 namespace jddr {
 namespace {
 
+constexpr Parameter kIgnored{"IGNORED", "", "", Parameter::Count::any};
+
 /// Runs `words` with the values of this command's parameter `name` after them.
 void forwardWith(const Invocation& call, Words words, std::string_view name) {
   std::ranges::copy(call.arguments.all(name), std::back_inserter(words));
@@ -65,10 +67,8 @@ void runSetHeapdump(WorkspaceInvocation& call) {
 
 }  // namespace
 
-Commands forwardingCommands() {
+Commands jdmpviewForwardingCommands() {
   using enum Parameter::Count;
-  constexpr Parameter kObject{"ADDRESS", "", "The object", required};
-  constexpr Parameter kIgnored{"IGNORED", "", "", any};
   return {
       {"info thread",
        "As 'threads --native --hidden'",
@@ -123,6 +123,14 @@ Commands forwardingCommands() {
        .summary = "Show the settings of 'heapdump'",
        .example = "show heapdump",
        .runInWorkspace = runShowHeapdump},
+  };
+}
+
+Commands ddrForwardingCommands() {
+  using enum Parameter::Count;
+  constexpr Parameter kObject{"ADDRESS", "", "The object", required};
+  constexpr Parameter kContinuation{"ADDRESS", "", "A J9VMContinuation", required};
+  return {
       {"!gccheck",
        "As 'verify'",
        {kIgnored},
@@ -133,7 +141,28 @@ Commands forwardingCommands() {
        {{"ADDRESS", "", "Any address", required}},
        "!whatis vm->mainThread",
        [](Invocation& call) { forwardWith(call, {"whatis"}, "ADDRESS"); },
-       {"!sym"}},
+       {"!sym", "!findmethodfrompc"}},
+      {"!nativestacks",
+       "As 'threads --native'",
+       {{"ID", "", "A native thread's id; the default is all"}},
+       "!nativestacks",
+       [](Invocation& call) {
+         forwardWith(call,
+                     call.arguments.has("ID") ? Words{"threads", "--native", "--id"}
+                                              : Words{"threads", "--native"},
+                     "ID");
+       },
+       {"!nstack"}},
+      {"!continuationstack",
+       "As '!stack'",
+       {kContinuation},
+       "!continuationstack 0x7f3a5c01d200",
+       [](Invocation& call) { forwardWith(call, {"!stack"}, "ADDRESS"); }},
+      {"!continuationstackslots",
+       "As '!stackslots'",
+       {kContinuation},
+       "!continuationstackslots 0x7f3a5c01d200",
+       [](Invocation& call) { forwardWith(call, {"!stackslots"}, "ADDRESS"); }},
       {"!rootpathfind",
        "As 'path'",
        {kObject},

@@ -6,8 +6,8 @@ namespace jddr {
 
 Commands jdmpviewCommands() {
   Commands all;
-  for (const Commands& part :
-       {forwardingCommands(), processViewCommands(), classViewCommands(), objectViewCommands()})
+  for (const Commands& part : {jdmpviewForwardingCommands(), ddrForwardingCommands(),
+                               processViewCommands(), classViewCommands(), objectViewCommands()})
     all.insert(all.end(), part.begin(), part.end());
   // jdmpview's own commands, then DDR's.
   std::ranges::sort(all, {}, [](const Command& each) {

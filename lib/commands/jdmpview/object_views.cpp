@@ -110,6 +110,10 @@ void examineInstances(const Invocation& call) {
   if (scope != "super" && scope != "nosuper")
     throw UsageError("give super or nosuper after the class");
   std::vector<const Class*> wanted = requireClasses(call, "CLASS");
+  if (wanted.size() == 1 && !classes.fields(*wanted[0]).statics.empty()) {
+    forwardTo(call, {"!j9statics", hex(wanted[0]->address)});
+    call.report.line();
+  }
   if (scope == "super") wanted = withSubclasses(classes, wanted);
   const uint64_t limit = call.arguments.count(kLimitOption.name).value_or(kObjectsExamined);
   std::vector<Address> found;
@@ -156,7 +160,7 @@ Commands objectViewCommands() {
   constexpr Parameter kEnd{"END", "", "The element to stop before"};
   return {
       {"x/j",
-       "Show an object, or every instance of a class, as 'object' does",
+       "Show an object, or a class's statics and instances, as 'object' does",
        {{"CLASS", "", "A class, or an object's address", required},
         {"SUPER", "", "'super' also shows the instances of its subclasses"},
         {kLimitOption.name, "N", "Show at most N objects (default 1,000); 0 shows all"},

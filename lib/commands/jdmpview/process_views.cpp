@@ -7,8 +7,8 @@
 #include "commands/inspect/structure_names.h"
 #include "commands/jdmpview/views.h"
 #include "commands/require_openj9.h"
+#include "commands/threads/stack_views.h"
 #include "memory/exports.h"
-#include "native/unwinder.h"
 #include "openj9/containers/linked_list.h"
 #include "structures/openj9/ras.h"
 
@@ -206,7 +206,7 @@ Value showDumpAgent(const Invocation& call, const Unwinder& unwinder,
 
 void runShowDumpAgents(Invocation& call) {
   const ras::J9RASdumpQueuePointer queue = servicedVm(requireOpenJ9(call)).j9rasDumpFunctions();
-  const Unwinder unwinder(call.session.memory());
+  const Unwinder& unwinder = unwinderOf(call);
   Value::List agents;
   if (static_cast<uint32_t>(queue.facade().reserved().address()) == kDumpQueueKey) {
     call.work.diagnostics.attempt("the dump agents", [&] {

@@ -7,7 +7,8 @@ namespace jddr {
 // The parts of jdmpviewCommands().
 
 /// Spellings that only pass their arguments to one of our own commands.
-Commands forwardingCommands();
+Commands jdmpviewForwardingCommands();
+Commands ddrForwardingCommands();
 /// The process, the machine and the VM.
 Commands processViewCommands();
 Commands classViewCommands();

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "base/text.h"
 #include "memory/search.h"
 #include "structures/openj9/native_memory.h"
 
@@ -123,6 +124,11 @@ Allocations findAllocations(const Jvm& jvm, Work& work) {
       work.diagnostics.add(block.range.start,
                            fmt::format("the native block of {} bytes from {}: {}",
                                        block.range.size(), block.callSite, block.damage));
+  if (const auto unnamed = std::ranges::count(found.blocks, kUnreadableName, &Allocation::callSite))
+    work.diagnostics.warn(
+        fmt::format("the call sites of {} are named in libraries that were unloaded or are not at "
+                    "hand; --sysroot DIR supplies them",
+                    countOf(static_cast<uint64_t>(unnamed), "block")));
   return found;
 }
 

@@ -98,7 +98,7 @@ TEST_CASE("x/j shows a class's instances, and its subclasses' on request", "[jdm
   const ShopDump shop;
   CHECK_THAT(shop.out("x/j shop/Item"), containing(hex(shop.item)) && !containing(hex(shop.book)));
   CHECK_THAT(shop.out("x/j shop/Item super"),
-             containing(hex(shop.book)) && containing("2 objects"));
+             containing(hex(shop.book)) && containing("2 objects") && containing(" sold J = "));
   CHECK_THAT(shop.out("x/j shop/Item super --limit 1"), containing("the first 1 object"));
 }
 
