@@ -104,6 +104,9 @@ class Heap {
 
   /// Sorted and disjoint. The regions of one large object are joined into one.
   virtual const std::vector<Region>& regions() const = 0;
+  /// Whatever costly step scan() depends on, such as tracing a heap that cannot be parsed. It is
+  /// taken once, and its damage is reported to every caller.
+  virtual void prepare(Work& /*work*/) const {}
   /// The kernel. It throws nothing and allocates nothing. walkHeap() also calls it at guessed
   /// addresses, to cut a large span and to go on after damage.
   virtual void scan(Scan& scan) const = 0;

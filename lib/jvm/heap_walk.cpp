@@ -74,27 +74,6 @@ RegionUsage usageOutsideWalk(const Region& region) {
   return usage;
 }
 
-// A walk can step over a gap inside an array without meeting it, so the gaps are asked for.
-void reportMissingMemory(const Jvm& jvm, Diagnostics& diagnostics) {
-  std::map<Absence, std::pair<Gap, uint64_t>> firstAndBytes;
-  uint64_t usedBytes = 0;
-  for (const Region& region : jvm.heap().regions()) {
-    for (const Span& span : region.spans) {
-      if (span.content == Span::Content::overhead) continue;
-      usedBytes += span.range.size();
-      for (const Gap& gap : jvm.memory().gapsIn(span.range))
-        firstAndBytes.try_emplace(gap.absence, gap, 0).first->second.second += gap.range.size();
-    }
-  }
-  for (const auto& [absence, missing] : firstAndBytes) {
-    const auto& [first, bytes] = missing;
-    diagnostics.add(
-        first.range.start,
-        fmt::format("{} of the heap's {} in use, from {}, {}", humanBytes(bytes),
-                    humanBytes(usedBytes), hex(first.range.start), jvm.memory().explain(first)));
-  }
-}
-
 void reportSkipped(const Heap& heap, std::span<const SkippedBytes> skipped,
                    Diagnostics& diagnostics) {
   while (!skipped.empty()) {
@@ -241,9 +220,33 @@ Problem explainSkipped(const Heap& heap, const SkippedBytes& skipped) {
   return problem;
 }
 
+HeapPresence measureHeapPresence(const Jvm& jvm, Diagnostics& diagnostics) {
+  std::map<Absence, std::pair<Gap, uint64_t>> firstAndBytes;
+  HeapPresence presence;
+  for (const Region& region : jvm.heap().regions()) {
+    for (const Span& span : region.spans) {
+      if (span.content == Span::Content::overhead) continue;
+      presence.usedBytes += span.range.size();
+      for (const Gap& gap : jvm.memory().gapsIn(span.range))
+        firstAndBytes.try_emplace(gap.absence, gap, 0).first->second.second += gap.range.size();
+    }
+  }
+  for (const auto& [absence, missing] : firstAndBytes) {
+    const auto& [first, bytes] = missing;
+    presence.missingBytes += bytes;
+    diagnostics.add(first.range.start,
+                    fmt::format("{} of the heap's {} in use, from {}, {}", humanBytes(bytes),
+                                humanBytes(presence.usedBytes), hex(first.range.start),
+                                jvm.memory().explain(first)));
+  }
+  return presence;
+}
+
 WalkSummary walkHeap(const Jvm& jvm, Work& work, const SinkFactory& makeSink) {
+  // A walk can step over a gap inside an array without meeting it, so the gaps are asked for.
+  measureHeapPresence(jvm, work.diagnostics);
+  jvm.heap().prepare(work);
   WalkSummary summary = ParallelWalk(jvm, makeSink).run(work);
-  reportMissingMemory(jvm, work.diagnostics);
   reportSkipped(jvm.heap(), summary.skipped, work.diagnostics);
   return summary;
 }
@@ -253,10 +256,11 @@ WalkSummary forEachObject(const Jvm& jvm, Work& work, const std::vector<bool>& w
   return walkHeap(jvm, work, [&] { return std::make_unique<FilteringSink>(wantedClasses, visit); });
 }
 
-std::optional<HeapObject> objectContaining(const Jvm& jvm, Address address) {
+std::optional<HeapObject> objectContaining(const Jvm& jvm, Work& work, Address address) {
   const Region* region = findByAddress(jvm.heap().regions(), address);
   const Span* span = region == nullptr ? nullptr : findByAddress(region->spans, address);
   if (span == nullptr || span->content != Span::Content::objects) return std::nullopt;
+  jvm.heap().prepare(work);
   const SpanWalker walker(jvm.memory(), jvm.heap(), jvm.objects().layout().alignment);
   LastObjectSink sink;
   walker.walk(*span, {span->range.start, address + 1}, sink);

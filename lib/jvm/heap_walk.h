@@ -59,6 +59,14 @@ WalkSummary forEachObject(const Jvm& jvm, Work& work, const std::vector<bool>& w
                           const std::function<bool(const HeapObject&)>& visit);
 
 /// The object that holds `address`, found by walking only its span.
-std::optional<HeapObject> objectContaining(const Jvm& jvm, Address address);
+std::optional<HeapObject> objectContaining(const Jvm& jvm, Work& work, Address address);
+
+struct HeapPresence {
+  uint64_t usedBytes = 0;
+  uint64_t missingBytes = 0;
+};
+
+/// How much of the heap in use the dump lacks. Each cause is reported. It reads no object.
+HeapPresence measureHeapPresence(const Jvm& jvm, Diagnostics& diagnostics);
 
 }  // namespace jddr

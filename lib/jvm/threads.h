@@ -85,7 +85,8 @@ struct CodeLocation {
   AddressRange range;
 };
 
-/// The VM's threads and locks. Only virtualThreads() may walk the heap.
+/// The VM's threads and locks. Only virtualThreads() may walk the heap, and monitors() where a
+/// virtual thread can own one while it is unmounted.
 class Threads {
  public:
   virtual ~Threads() = default;

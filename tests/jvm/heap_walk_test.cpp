@@ -141,10 +141,11 @@ TEST_CASE("an address inside an object finds it, and one in a hole finds nothing
   const Address hole = fake.addHole(32);
   fake.newObject("Point");
   const auto session = fake.open();
+  Work work;
 
-  CHECK(objectContaining(session->jvm(), point + 23).value().address == point);
-  CHECK_FALSE(objectContaining(session->jvm(), hole + 8));
-  CHECK_FALSE(objectContaining(session->jvm(), 0x10));
+  CHECK(objectContaining(session->jvm(), work, point + 23).value().address == point);
+  CHECK_FALSE(objectContaining(session->jvm(), work, hole + 8));
+  CHECK_FALSE(objectContaining(session->jvm(), work, 0x10));
 }
 
 }  // namespace jddr

@@ -14,7 +14,7 @@ constexpr Target kLittle32{Architecture::x86, 4, std::endian::little};
 constexpr Target kLittle64{Architecture::x86_64, 8, std::endian::little};
 constexpr Target kBig32{Architecture::s390x, 4, std::endian::big};
 constexpr Target kBig64{Architecture::s390x, 8, std::endian::big};
-constexpr std::array kAllTargets = {kLittle32, kLittle64, kBig32, kBig64};
+inline constexpr std::array kAllTargets = {kLittle32, kLittle64, kBig32, kBig64};
 
 /// The memory of a made-up process. It shares no code with the readers that it tests.
 class MemoryImage {

@@ -9,15 +9,6 @@ namespace {
 constexpr uint64_t kNodesPerTask = 2048;
 constexpr uint64_t kMaxTasksPerWave = 4096;
 
-/// Some nodes that are no long arrays, or a slice of one that is.
-struct MarkTask {
-  uint64_t first = 0;
-  uint64_t end = 0;
-  ElementRange elements;
-  std::vector<Edge> found;  ///< To objects that were not yet marked. `from` counts from `first`.
-  EdgeDamage damage;
-};
-
 }  // namespace
 
 /// Works through the queue in waves. Tasks read references in parallel but mark in turn, so the
@@ -47,6 +38,15 @@ class Marking::Search {
   }
 
  private:
+  /// Some nodes that are no long arrays, or a slice of one that is.
+  struct MarkTask {
+    uint64_t first = 0;
+    uint64_t end = 0;
+    ElementRange elements;
+    std::vector<Edge> found;  ///< To objects that were not yet marked. `from` counts from `first`.
+    EdgeDamage damage;
+  };
+
   bool reachedGoals() {
     while (goalsMet_ < limits_.goals.size() && marking_.isLive(limits_.goals[goalsMet_]))
       ++goalsMet_;

@@ -135,7 +135,8 @@ ObjectId ObjectGraph::require(Address address) const {
   if (id == kNoObject)
     Diagnostics().attempt({}, [&] { id = find(model_.objectAt(address).address); });
   if (id != kNoObject) return id;
-  if (const auto around = objectContaining(jvm_, address)) {
+  Work work;  // The heap's damage was reported when the graph was built.
+  if (const auto around = objectContaining(jvm_, work, address)) {
     throw Unanswerable(fmt::format("no object starts at {}; it is inside the {} at {}",
                                    hex(address), classes_[around->classIndex].name,
                                    hex(around->address)));

@@ -12,8 +12,8 @@ namespace {
 /// Asks each part of the VM about one address.
 class VmPlaceFinder {
  public:
-  VmPlaceFinder(const Jvm& jvm, Address address, Diagnostics& diagnostics)
-      : jvm_(jvm), address_(address), diagnostics_(diagnostics) {}
+  VmPlaceFinder(const Jvm& jvm, Address address, Work& work)
+      : jvm_(jvm), address_(address), work_(work), diagnostics_(work.diagnostics) {}
 
   std::vector<Place> find() && {
     attemptPart(diagnostics_, "the heap", [&] { searchHeap(); });
@@ -27,7 +27,7 @@ class VmPlaceFinder {
   void searchHeap() {
     const Region* region = findByAddress(jvm_.heap().regions(), address_);
     if (region == nullptr) return;
-    const auto found = objectContaining(jvm_, address_);
+    const auto found = objectContaining(jvm_, work_, address_);
     if (found) {
       const Object object{found->address, &jvm_.classes().all()[found->classIndex], found->bytes,
                           found->length};
@@ -104,6 +104,7 @@ class VmPlaceFinder {
 
   const Jvm& jvm_;
   Address address_;
+  Work& work_;
   Diagnostics& diagnostics_;
   std::vector<Place> places_;
 };
@@ -130,9 +131,9 @@ std::optional<Place> mappingAt(const AddressSpace& memory, Address address) {
 }  // namespace
 
 std::vector<Place> findPlaces(const AddressSpace& memory, const Jvm* jvm, const Unwinder& unwinder,
-                              Address address, Diagnostics& diagnostics) {
+                              Address address, Work& work) {
   std::vector<Place> places;
-  if (jvm != nullptr && address != 0) places = VmPlaceFinder(*jvm, address, diagnostics).find();
+  if (jvm != nullptr && address != 0) places = VmPlaceFinder(*jvm, address, work).find();
   if (const Module* module = memory.moduleAt(address)) {
     const NativeFrame frame = unwinder.describe(address);
     if (!frame.symbol.empty())

@@ -21,7 +21,7 @@ struct Place {
 /// All that is known of `address`, most particular first. Empty if nothing was mapped there.
 /// `jvm` may be null. Inside the heap, it walks the span that holds the address.
 std::vector<Place> findPlaces(const AddressSpace& memory, const Jvm* jvm, const Unwinder& unwinder,
-                              Address address, Diagnostics& diagnostics);
+                              Address address, Work& work);
 
 /// "object java.lang.String at 0x1000 + 0xc: field value".
 std::string describePlace(const Place& place, Address address);

@@ -1,10 +1,6 @@
 #include "commands/dumps/health.h"
 
-#include <fmt/format.h>
-
-#include <map>
-
-#include "base/text.h"
+#include "jvm/heap_walk.h"
 
 namespace jddr {
 namespace {
@@ -19,31 +15,6 @@ Ability probeAbility(const Jvm& jvm, std::string_view commands, const std::funct
   const auto first = std::ranges::find_if(damage, &Diagnostic::partial);
   return first == damage.end() ? Ability{commands, "works"}
                                : Ability{commands, "partial", first->message};
-}
-
-void measureMissingHeap(const Jvm& jvm, DumpHealth& health, Diagnostics& diagnostics) {
-  struct Missing {
-    Gap first;
-    uint64_t bytes = 0;
-  };
-  std::map<Absence, Missing> byCause;
-  uint64_t heapBytes = 0;
-  for (const Region& region : jvm.heap().regions()) {
-    for (const Span& span : region.spans) {
-      if (span.content == Span::Content::overhead) continue;
-      heapBytes += span.range.size();
-      for (const Gap& gap : jvm.memory().gapsIn(span.range))
-        byCause.try_emplace(gap.absence, Missing{gap}).first->second.bytes += gap.range.size();
-    }
-  }
-  health.heapBytes = heapBytes;
-  health.missingHeapBytes = 0;
-  for (const auto& [absence, missing] : byCause) {
-    *health.missingHeapBytes += missing.bytes;
-    diagnostics.add(missing.first.range.start,
-                    fmt::format("{} of the heap {}", humanBytes(missing.bytes),
-                                jvm.memory().explain(missing.first)));
-  }
 }
 
 void limitAbility(Ability& ability, std::string reason) {
@@ -84,7 +55,9 @@ DumpHealth checkDumpHealth(const Dump& dump, const Jvm* jvm, bool unreadable,
   Ability threads = probeAbility(*jvm, "threads locks deadlocks", [&] { jvm->threads(); });
   Ability heap = probeAbility(*jvm, "histo objects regions verify diff", [&] {
     openHeap();
-    measureMissingHeap(*jvm, health, diagnostics);
+    const HeapPresence presence = measureHeapPresence(*jvm, diagnostics);
+    health.heapBytes = presence.usedBytes;
+    health.missingHeapBytes = presence.missingBytes;
   });
   Ability graph = probeAbility(*jvm, "roots path dominators leaks export", [&] {
     openHeap();

@@ -207,14 +207,14 @@ class ObjectPrinter {
   std::unordered_set<Address> opened_;
 };
 
-Object requireObject(const Jvm& jvm, Address address) {
+Object requireObject(const Jvm& jvm, Work& work, Address address) {
   if (findByAddress(jvm.heap().regions(), address) == nullptr)
     throw Unanswerable(
         fmt::format("{0} is not in the heap; 'whatis {0}' says what it is", hex(address)));
   try {
     return jvm.objects().objectAt(address);
   } catch (const CorruptData& damage) {
-    const auto around = objectContaining(jvm, address);
+    const auto around = objectContaining(jvm, work, address);
     if (!around)
       throw Unanswerable(fmt::format("no object starts at {}: {}", hex(address), damage.what()));
     throw Unanswerable(fmt::format("{} is inside the {} that starts at {}", hex(address),
@@ -224,7 +224,8 @@ Object requireObject(const Jvm& jvm, Address address) {
 }
 
 void runObject(Invocation& invocation) {
-  const Object object = requireObject(invocation.jvm(), invocation.address("ADDRESS"));
+  const Object object =
+      requireObject(invocation.jvm(), invocation.work, invocation.address("ADDRESS"));
   for (auto& [key, value] : ObjectPrinter(invocation).print(object, 1))
     invocation.report.set(key, std::move(value));
 }

@@ -13,17 +13,17 @@ namespace {
 
 constexpr size_t kInstructionsEachSide = 5;
 
-std::vector<Place> placesOf(const Invocation& invocation, Address address,
-                            Diagnostics& diagnostics) {
+std::vector<Place> placesOf(const Invocation& invocation, Address address, Work& work) {
   return findPlaces(invocation.session.memory(), readableJvm(invocation), unwinderOf(invocation),
-                    address, diagnostics);
+                    address, work);
 }
 
 /// Empty if nothing was mapped there.
 std::string annotationOf(const Invocation& invocation, Address address) {
   const AddressSpace& memory = invocation.session.memory();
   if (!findByAddress(memory.dump().segments, address) && !memory.moduleAt(address)) return {};
-  Diagnostics ignored;  // Damage elsewhere in the VM takes nothing from the crash itself.
+  // Damage elsewhere in the VM takes nothing from the crash itself.
+  Work ignored{.jobs = invocation.work.jobs};
   const std::vector<Place> places = placesOf(invocation, address, ignored);
   return places.empty() ? "" : describePlace(places.front(), address);
 }
@@ -111,7 +111,7 @@ void addNativeAllocations(const Invocation& invocation, Address address,
 
 void runWhatis(Invocation& invocation) {
   const Address address = invocation.address("ADDRESS");
-  std::vector<Place> places = placesOf(invocation, address, invocation.work.diagnostics);
+  std::vector<Place> places = placesOf(invocation, address, invocation.work);
   addNativeAllocations(invocation, address, places);
   Report& report = invocation.report;
   report.set("address", Value::Hex{address});

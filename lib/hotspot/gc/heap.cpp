@@ -1,6 +1,5 @@
 #include "hotspot/gc/heap.h"
 
-#include "base/parallel.h"
 #include "hotspot/gc/checker.h"
 #include "hotspot/gc/fillers.h"
 #include "hotspot/gc/kernel.h"
@@ -58,7 +57,7 @@ class HotSpotHeap final : public Heap {
 
   const std::vector<Region>& regions() const override { return regions_; }
 
-  void prepare(Work& work) const {
+  void prepare(Work& work) const override {
     const std::scoped_lock lock(preparing_);
     if (!preparationDamage_) {
       Diagnostics damage;
@@ -168,11 +167,7 @@ class HotSpotHeap final : public Heap {
 }  // namespace
 
 std::unique_ptr<Heap> readHeap(const Jvm& jvm, Diagnostics& damage) {
-  auto heap = std::make_unique<HotSpotHeap>(jvm, damage);
-  Work work{.jobs = availableCores()};
-  heap->prepare(work);
-  damage.merge(work.diagnostics);
-  return heap;
+  return std::make_unique<HotSpotHeap>(jvm, damage);
 }
 
 }  // namespace jddr::hotspot

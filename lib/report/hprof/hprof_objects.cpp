@@ -18,7 +18,7 @@ struct Task {
   ObjectId first = 0;
   ObjectId end = 0;
   std::optional<ElementRange> slice;
-  std::optional<Buffer> buffer;
+  std::unique_ptr<Buffer> buffer;
   uint64_t incompleteObjects = 0;
   Diagnostic firstDamage;
 };
@@ -32,7 +32,7 @@ class ObjectEncoder {
         plans_(plans),
         options_(options),
         task_(task),
-        out_(task.buffer.emplace(options.idBytes)),
+        out_(*(task.buffer = std::make_unique<Buffer>(options.idBytes))),
         slotBytes_(graph.model().layout().references.bytes),
         order_(graph.memory().target().byteOrder) {}
 

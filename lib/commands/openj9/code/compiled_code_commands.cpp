@@ -45,7 +45,8 @@ void runJitMetadata(Invocation& invocation) {
   report.set(
       "scopes", Value::listOf(body->scopesAt(pc), [&](const auto& scope) {
         const openj9::code::Method& method = code.method(scope.method);
-        const std::optional<int> line = scope.bci ? method.lineAt(*scope.bci) : std::nullopt;
+        std::optional<int> line;
+        if (scope.bci) line = method.lineAt(*scope.bci);
         report.line(fmt::format("  {}   {}{}{}", method.pointer().formatShort(), method.fullName(),
                                 scope.bci ? fmt::format(", bci {}", *scope.bci) : "",
                                 line ? fmt::format(", line {}", *line) : ""));
