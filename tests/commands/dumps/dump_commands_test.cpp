@@ -63,7 +63,8 @@ TEST_CASE("info measures the heap that the dump lacks, and is then partial", "[c
 
   CHECK(result.status == 4);
   CHECK_THAT(result.out, containing(R"("heap_missing_bytes":4096)"));
-  CHECK_THAT(result.out, containing("4 KiB of the heap was left out"));
+  CHECK_THAT(result.out,
+             containing("4 KiB of the heap's 7.9 KiB in use, from 0x10000f70, was left out"));
   CHECK_THAT(result.out, containing(R"("status":"partial")"));
 }
 

@@ -68,7 +68,7 @@ class Program:
         self.facts = {}
         defaults = OPENJ9_OPTIONS if vm.kind == "openj9" else HOTSPOT_OPTIONS
         chosen = vm.collector_options(collector) if collector else []
-        command = [vm.tool("java"), "-Xmx128m", *defaults, *chosen, *options,
+        command = [*vm.emulator, vm.tool("java"), "-Xmx128m", *defaults, *chosen, *options,
                    "-cp", compiled(name, vm, release), name, *map(str, args)]
         self.process = subprocess.Popen(
             command, cwd=self.folder, env={}, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
@@ -135,4 +135,6 @@ class Program:
             pytest.skip("kernel.core_pattern or the core size limit keeps cores from the tests")
         self.process.stdout.read()
         self.process.wait(TIMEOUT_SECONDS)
+        if self.vm.emulator:
+            return next(self.folder.glob("qemu_*.core"))
         return next(self.folder.glob("system.dmp" if self.vm.kind == "openj9" else "core*"))

@@ -27,6 +27,7 @@ OPENJ9_POLICIES = ["gencon", "optthruput", "optavgpause", "balanced", "metronome
 class Vm:
     kind: str  # "hotspot" or "openj9"
     home: Path
+    emulator: tuple = ()  # The command that runs another machine's programs.
 
     def __str__(self):
         return f"{self.kind}{self.release}"
@@ -37,7 +38,8 @@ class Vm:
     @functools.cached_property
     def release(self):
         """8, 11, 17, ..."""
-        run = subprocess.run([self.tool("java"), "-fullversion"], capture_output=True, text=True)
+        run = subprocess.run([*self.emulator, self.tool("java"), "-fullversion"],
+                             capture_output=True, text=True)
         return int(re.search(r'version "(?:1\.)?(\d+)', run.stderr)[1])
 
     @property
