@@ -27,18 +27,18 @@ Dump openPackedDump(int descriptor, const std::string& name, Progress& progress)
     MappedFile file;
   };
   const auto storage = std::make_shared<const Storage>(unpackDump(descriptor, name, progress));
-  Dump dump = readDump(storage->file.bytes(), name);
+  Dump dump = readDump(storage->file.bytes(), name, storage->unpacked.damage);
   dump.container = storage->unpacked.container;
   dump.packedFiles = storage->unpacked.packedFiles;
-  dump.damage.merge(storage->unpacked.damage);
   dump.storage = storage;
   return dump;
 }
 
 }  // namespace
 
-Dump readDump(Bytes file, const std::string& path) {
+Dump readDump(Bytes file, const std::string& path, const Diagnostics& unpackingDamage) {
   Dump dump{.path = path, .fileBytes = file.size()};
+  dump.damage = unpackingDamage;
   if (isMinidump(file))
     readMinidump(file, dump);
   else if (const auto elf = ElfImage::read(file); elf && elf->type == llvm::ELF::ET_CORE)

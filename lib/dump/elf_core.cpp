@@ -40,6 +40,7 @@ bool notesFollowMemory(const ElfImage& core) {
 
 std::string_view likelyCauseOfCut(const Dump& dump) {
   constexpr uint64_t kGiB = uint64_t{1} << 30;
+  if (!dump.damage.complete()) return "that damage; copy the file again";
   if (dump.fileBytes == 2 * kGiB || dump.fileBytes == 32 * kGiB)
     return "systemd-coredump's cap; raise ProcessSizeMax and ExternalSizeMax and dump again";
   if (dump.writer != "gcore" && dump.fileBytes % 512 == 0)

@@ -97,6 +97,7 @@ def test_a_packed_dump_that_is_cut_is_never_complete(core, tmp_path, container):
     # bzip2 gives nothing of a block that is cut, and this core is one block.
     assert result.status == (3 if container == "bzip2" else 4)
     assert "copy it again" in result.errors
+    assert "ulimit" not in result.errors
     assert result.status == 3 or result.json["dump"]["truncated"]
 
 

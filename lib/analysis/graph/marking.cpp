@@ -88,7 +88,7 @@ class Marking::Search {
     parallelInOrder(
         work_.jobs, tasks.size(), [&](size_t index) { read(tasks[index]); },
         [&](size_t index) {
-          commit(std::move(tasks[index]));
+          commit(std::exchange(tasks[index], {}));
           return true;
         });
   }
@@ -131,7 +131,7 @@ class Marking::Search {
     task.damage = reader.damage();
   }
 
-  void commit(MarkTask task) {
+  void commit(const MarkTask& task) {
     for (const Edge& edge : task.found) mark(static_cast<Node>(task.first + edge.from), edge.to);
     damage_.merge(task.damage);
     reportProgress(task.end);
