@@ -12,6 +12,7 @@ endif()
 
 option(JDDR_WERROR "Treat warnings as errors" OFF)
 option(JDDR_TESTS "Build the tests" ON)
+option(JDDR_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
                     $<$<BOOL:${JDDR_WERROR}>:-Werror>)

@@ -1,10 +1,12 @@
-# Gathers the sources under the current folder. A unity build compiles each folder as one unit.
+# Gathers a target's sources. A unity build compiles them as one unit, so that shared headers are
+# parsed once. Commands are the exception: there are many, so each of their folders is a unit.
 function(jddr_folder_sources target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(MAKE_C_IDENTIFIER ${folder} group)
+    set(group all)
+    if(source MATCHES "/lib/commands/([a-z0-9_]+)/")
+      set(group ${CMAKE_MATCH_1})
+    endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
   target_sources(${target} PRIVATE ${sources})

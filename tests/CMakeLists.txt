@@ -25,6 +25,12 @@ endforeach()
 add_library(jddr_test_main STATIC main.cpp)
 target_link_libraries(jddr_test_main PUBLIC Catch2::Catch2)
 
-if(JDDR_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
+if(JDDR_FUZZ)
   add_subdirectory(fuzz)
 endif()
+
+# Never built: it puts the sources that other builds compile into the database that clang-tidy reads.
+file(GLOB built_elsewhere CONFIGURE_DEPENDS fuzz/*.cpp ../examples/*/*.cpp)
+add_library(lint_only OBJECT EXCLUDE_FROM_ALL ${built_elsewhere})
+target_link_libraries(lint_only PRIVATE jddr_test_support)
+set_target_properties(lint_only PROPERTIES UNITY_BUILD OFF)

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import OPENJ9, Program, Vm, vm_params
+from harness import OPENJ9, Program, Vm, hotspots, vm_params
 
 
 @dataclass
@@ -49,5 +49,7 @@ def planted(vm, dump_of):
 
 
 def pytest_terminal_summary(terminalreporter):
+    if len(hotspots()) == 1:
+        terminalreporter.write_sep("!", "HOTSPOT_HOMES is not set: the only HotSpot was Debian's")
     if OPENJ9 is None:
         terminalreporter.write_sep("!", "OPENJ9_HOME is not set: no test ran on a real OpenJ9")

@@ -154,7 +154,6 @@ def test_nearly_all_that_a_full_collection_left_is_live(leak):
     assert 4 <= left["instances"] - live["instances"] < 1000
 
 
-@pytest.mark.skipif(not VISUALVM.exists(), reason="Debian's visualvm is not installed")
 def test_visualvm_reads_the_export(leak, tmp_path):
     hprof = tmp_path / "heap.hprof"
     jddr("export", leak.path, "--hprof", hprof)

@@ -12,11 +12,13 @@ target_link_libraries(fuzz_seeds PRIVATE jddr_shell)
 add_test(NAME fuzz_seeds COMMAND fuzz_seeds corpus)
 set_tests_properties(fuzz_seeds PROPERTIES LABELS fuzz FIXTURES_SETUP corpus)
 
+add_custom_target(fuzzers DEPENDS fuzz_seeds)
 foreach(parser dump ddr_blob vm_structs command_line)
   add_executable(${parser}_fuzzer ${parser}_fuzzer.cpp)
   target_include_directories(${parser}_fuzzer PRIVATE ..)
   target_link_libraries(${parser}_fuzzer PRIVATE jddr_shell)
   target_link_options(${parser}_fuzzer PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${parser}_fuzzer)
 endforeach()
 
 # A short, seeded run. For a long one, give a fuzzer its corpus folder and -max_total_time.
