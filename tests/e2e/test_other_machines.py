@@ -55,8 +55,8 @@ def test_planted_counts_are_exact(machine, dump, collector):
     for options in ([], ["--live"]):
         found = {row["name"]: str(row["instances"]) for row in ask("histo", *options)["classes"]}
         assert {name: found.get(name) for name in expected} == expected
-    offsets = {each["name"]: str(each["offset"]) for each in ask("layout", "Planted$Sample")["fields"]}
-    assert offsets == program.facts_under("offset.")
+    fields = ask("layout", "Planted$Sample")["fields"]
+    assert {each["name"]: str(each["offset"]) for each in fields} == program.facts_under("offset.")
     assert ask("verify")["problems"] == []
 
 

@@ -19,8 +19,8 @@ template <class A, class B>
 bool agreesWithC(Scalar left, Scalar right, A a, B b) {
   using Common = decltype(a + b);
   using Wrapping = std::make_unsigned_t<Common>;  // Signed overflow is undefined on the host.
-  const auto x = static_cast<Common>(a);
-  const auto y = static_cast<Common>(b);
+  const auto x = static_cast<Common>(+a);
+  const auto y = static_cast<Common>(+b);
   const auto wrapped = [&](auto operation) {
     return static_cast<Common>(operation(static_cast<Wrapping>(x), static_cast<Wrapping>(y)));
   };

@@ -48,6 +48,15 @@ const InterpreterLayout& FrameReader::layoutAt(Address fp) const {
   throw CorruptData(fp, "there is no interpreter frame where one should be");
 }
 
+bool FrameReader::isInterpreterFrame(Address fp) const {
+  try {
+    layoutAt(fp);
+    return true;
+  } catch (const CorruptData&) {
+    return false;
+  }
+}
+
 void FrameReader::readInterpreted(StackFrame& frame) const {
   FramePosition& position = frame.position;
   if (thread_ == 0) position.fp = absolute(runtime_.slot(position.sp, -2), position.fp);

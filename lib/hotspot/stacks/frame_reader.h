@@ -25,6 +25,7 @@ class FrameReader {
   FramePosition returningTo(Address sp) const;
   /// Whether this stub stands in for a caller that is still frozen in a continuation.
   bool isReturnBarrier(Address pc) const;
+  bool isInterpreterFrame(Address fp) const;
 
  private:
   void readInterpreted(StackFrame& frame) const;

@@ -20,7 +20,7 @@ class RunningFrameSearch {
     const auto blob = runtime_.code.blobAt(here.pc);
     const bool inPrologue = blob && blob->isMethod() && here.pc < blob->frameComplete;
     if (!inPrologue && accept(here)) {
-      correctBytecodeIndex();
+      if (found_->kind == StackFrame::Kind::interpreted) refineInterpreted();
       return found_;
     }
     // The code has built no frame, or has left it already, or is a leaf routine.
@@ -50,26 +50,45 @@ class RunningFrameSearch {
   }
 
   // The interpreter saves its bytecode pointer only when it calls something.
-  void correctBytecodeIndex() {
-    if (found_->kind != StackFrame::Kind::interpreted || found_->method->isNative()) return;
+  void refineInterpreted() {
+    if (found_->method->isNative()) return;
     const Address pointer = registers_.named(runtime_.layout.bytecodePointerRegister).value_or(0);
     const AddressRange code = found_->method->code;
     if (code.contains(pointer)) {
       found_->interpreter.bci = static_cast<unsigned>(pointer - code.start);
-    } else {
-      found_->guessed = true;
+      return;
     }
+    if (!runtime_.layout.hasBackChain) preferCompiledCallee();
+    found_->guessed = true;
+  }
+
+  // Compiled code leaves the frame pointer alone. So while the interpreter enters or leaves a
+  // method that such code called, the frame pointer skips every compiled frame in between.
+  void preferCompiledCallee() {
+    const StackFrame outer = *found_;
+    for (int index = 1; index <= kWordsToScan; ++index) {
+      const Address sp = runtime_.slot(registers_.sp, index);
+      if (sp >= outer.interpreter.monitors.start) break;
+      if (tryReturnTo(sp) && found_->kind == StackFrame::Kind::compiled) return;
+    }
+    found_ = outer;
   }
 
   bool scanForReturnAddress() {
     if (accept({registers_.link, registers_.sp, registers_.fp, registers_.sp})) return true;
-    // Stubs and libjvm keep a frame pointer, which skips the stale addresses in their frames.
     if (registers_.link == 0 && tryReturnTo(runtime_.slot(registers_.sp, 1))) return true;
-    const auto blob = runtime_.code.blobAt(registers_.pc);
-    if (!(blob && blob->isMethod()) && tryReturnTo(runtime_.slot(registers_.fp, 2))) return true;
+    // Stubs and libjvm keep a frame pointer, which skips the stale addresses in their frames.
+    if (framePointerIsNative() && tryReturnTo(runtime_.slot(registers_.fp, 2))) return true;
     for (int index = 1; index <= kWordsToScan; ++index)
       if (tryReturnTo(runtime_.slot(registers_.sp, index))) return true;
     return false;
+  }
+
+  /// It is still a Java frame's if it was only just saved, or if the routine keeps none.
+  bool framePointerIsNative() const {
+    const auto blob = runtime_.code.blobAt(registers_.pc);
+    return !(blob && blob->isMethod()) && !reader_.isInterpreterFrame(registers_.fp) &&
+           runtime_.memory.tryReadWord(registers_.sp) != registers_.fp;
   }
 
   bool tryReturnTo(Address sp) {

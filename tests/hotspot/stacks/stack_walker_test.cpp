@@ -128,6 +128,24 @@ TEST_CASE("a leaf routine is left by its return address", "[hotspot][stacks]") {
         Trace{"inner@3 inlined?", "middle@2 inlined?", "outer@1 compiled?", "run@7 interpreted"});
 }
 
+TEST_CASE("a frame pointer that is still a caller's skips no frame", "[hotspot][stacks]") {
+  const Target target = GENERATE(test::kLittle32, test::kLittle64);
+  MixedStack stack(target);
+  const Address returnSlot = stack.vm.returnAddressSlot(stack.outer);
+  stack.vm.image.writeWord(returnSlot, stack.callSite);
+  Registers registers{.pc = 0x5000, .sp = returnSlot - 64, .fp = stack.run.fp};
+  SECTION("in C code that keeps none") {}
+  SECTION("in the interpreter, before it has built its frame") { registers.pc = stack.run.pc; }
+  SECTION("in C code that has only just saved that of a compiled frame") {
+    registers = {.pc = 0x5000, .sp = returnSlot - target.pointerSize, .fp = stack.outer.fp};
+    stack.vm.image.writeWord(registers.sp, registers.fp);
+  }
+  stack.vm.run(registers);
+
+  CHECK(walk(stack.vm).trace ==
+        Trace{"inner@3 inlined?", "middle@2 inlined?", "outer@1 compiled?", "run@7 interpreted"});
+}
+
 TEST_CASE("registers that lead to no frame are reported", "[hotspot][stacks]") {
   HotSpotStackImage vm(anyCpu());
   vm.run({.pc = 0x5000, .sp = HotSpotStackImage::kStack.start});
