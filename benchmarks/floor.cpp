@@ -1,5 +1,6 @@
-// The least that any heap walk must do: fault in the heap's used bytes and load one word from each
-// cache line, on every core. Prints the seconds that this took; finding the heap is not counted.
+// The least that any heap walk must do: fault in the bytes of the heap's objects and load one word
+// from each cache line, on every core. Prints the seconds that this took; finding them is not
+// counted.
 
 #include <fmt/format.h>
 
@@ -7,21 +8,43 @@
 
 #include "base/parallel.h"
 #include "commands/session.h"
+#include "jvm/heap_walk.h"
 
 using namespace jddr;
 
 namespace {
 
 constexpr uint64_t kLineBytes = 64;
-constexpr uint64_t kTaskBytes = 4 << 20;
+constexpr uint64_t kPageBytes = 4096;
 
-std::vector<Bytes> usedBytesOf(const Jvm& jvm) {
-  std::vector<Bytes> tasks;
-  for (const Region& region : jvm.heap().regions())
-    for (const Span& span : region.spans)
-      for (Address next = span.range.start; next < span.range.end; next += kTaskBytes)
-        tasks.push_back(jvm.memory().bytes(next, std::min(kTaskBytes, span.range.end - next)));
-  return tasks;
+/// Gathers the stretches that hold objects, leaving out long holes.
+class ExtentSink : public ObjectSink {
+ public:
+  explicit ExtentSink(std::vector<AddressRange>& all) : all_(all) {}
+
+  void add(std::span<const HeapObject> objects) override {
+    for (const HeapObject& object : objects) {
+      if (own_.empty() || object.address > own_.back().end + kPageBytes)
+        own_.push_back({object.address, object.address});
+      own_.back().end = object.address + object.bytes;
+    }
+  }
+  bool commit() override {
+    all_.insert(all_.end(), own_.begin(), own_.end());
+    return true;
+  }
+
+ private:
+  std::vector<AddressRange>& all_;
+  std::vector<AddressRange> own_;
+};
+
+/// In a session of its own, so that the timed one starts with no page mapped.
+std::vector<AddressRange> objectExtents(const char* path, Work& work) {
+  Session session(path, {}, work);
+  std::vector<AddressRange> extents;
+  walkHeap(session.jvm(), work, [&] { return std::make_unique<ExtentSink>(extents); });
+  return extents;
 }
 
 }  // namespace
@@ -29,8 +52,14 @@ std::vector<Bytes> usedBytesOf(const Jvm& jvm) {
 int main(int argc, char** argv) try {
   if (argc != 2) throw UsageError("usage: jddr_floor DUMP");
   Work work;
+  work.jobs = availableCores();
+  const std::vector<AddressRange> extents = objectExtents(argv[1], work);
   Session session(argv[1], {}, work);
-  const std::vector<Bytes> tasks = usedBytesOf(session.jvm());
+  std::vector<Bytes> tasks;
+  for (const AddressRange& extent : extents) {
+    const Bytes bytes = session.jvm().memory().bytesFrom(extent.start);
+    tasks.push_back(bytes.first(std::min<uint64_t>(bytes.size(), extent.size())));
+  }
 
   const auto start = std::chrono::steady_clock::now();
   std::atomic<uint64_t> total = 0;

@@ -9,20 +9,21 @@ import java.util.stream.Collectors;
 import javax.tools.*;
 
 /**
- * A real application: javac, compiling its own sources from the src.zip that is the argument. It
+ * A real application: javac, compiling its own sources from the folder that is the argument. It
  * stops in the middle, with its trees and symbol tables in the heap. Needs JDK 17.
  */
 public class Compiling {
   static final int CLASSES_BEFORE_PAUSE = 150;
 
   public static void main(String[] arguments) throws IOException {
-    Path root = FileSystems.newFileSystem(Path.of(arguments[0])).getPath("/jdk.compiler");
+    Path root = Path.of(arguments[0]);
     List<Path> sources =
         Files.walk(root.resolve("com")).filter(Files::isRegularFile).collect(Collectors.toList());
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     StandardJavaFileManager files = compiler.getStandardFileManager(null, null, null);
-    files.setLocationForModule(StandardLocation.PATCH_MODULE_PATH, "jdk.compiler", List.of(root));
-    List<String> options = List.of("-d", "out", "-proc:none", "-nowarn", "-XDcompilePolicy=simple");
+    List<String> options =
+        List.of("--patch-module", "jdk.compiler=" + root, "-d", "out", "-proc:none", "-nowarn",
+            "-XDcompilePolicy=simple");
     Iterable<? extends JavaFileObject> units = files.getJavaFileObjectsFromPaths(sources);
     JavacTask task = (JavacTask) compiler.getTask(null, files, null, options, null, units);
     task.addTaskListener(new Pause());

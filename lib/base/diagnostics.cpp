@@ -13,6 +13,12 @@ void Diagnostics::record(Diagnostic diagnostic) {
   }
 }
 
+void Diagnostics::addDamage(std::string_view subject, const CorruptData& damage) {
+  // A value that is out of range is found with no address at hand.
+  record({damage.address() == 0 ? std::nullopt : std::optional(damage.address()),
+          std::string(subject) + ": " + damage.what()});
+}
+
 void Diagnostics::merge(const Diagnostics& other) {
   for (const Diagnostic& diagnostic : other) record(diagnostic);
   unlisted_ += other.unlisted_;

@@ -35,7 +35,7 @@ class Diagnostics {
       step();
       return true;
     } catch (const CorruptData& damage) {
-      add(damage.address(), std::string(subject) + ": " + damage.what());
+      addDamage(subject, damage);
       return false;
     }
   }
@@ -49,6 +49,7 @@ class Diagnostics {
   auto end() const { return entries_.end(); }
 
  private:
+  void addDamage(std::string_view subject, const CorruptData& damage);
   void record(Diagnostic diagnostic);
 
   std::vector<Diagnostic> entries_;

@@ -12,6 +12,15 @@ constexpr uint64_t kMaxHeaderBytes = 32;
 // How far into a suspect array we look for the objects that its length would hide.
 constexpr uint64_t kMaxArraySearchBytes = 1 << 20;
 
+/// In whole words, and counted no further than `limit`.
+uint64_t leadingZeros(Bytes bytes, uint64_t limit) {
+  uint64_t count = 0;
+  while (count < limit && count + 8 <= bytes.size() &&
+         load<uint64_t>(&bytes[count], std::endian::native) == 0)
+    count += 8;
+  return count;
+}
+
 }  // namespace
 
 Scan SpanWalker::scan(const Span& span, AddressRange stretch, std::span<HeapObject> objects) const {
@@ -41,8 +50,12 @@ bool SpanWalker::isPlausibleStart(const Span& span, Address address) const {
 std::optional<Address> SpanWalker::findPlausibleStart(const Span& span, AddressRange window) const {
   Address address = alignUp(window.start, alignment_);
   while (address < window.end) {
-    if (!memory_.has(address)) {
+    const Bytes bytes = memory_.bytesFrom(address);
+    if (bytes.empty()) {
       address = alignUp(memory_.gapsIn({address, window.end}).front().range.end, alignment_);
+    } else if (const uint64_t zeros = leadingZeros(bytes, window.end - address);
+               zeros >= kMaxHeaderBytes + alignment_) {
+      address += alignDown(zeros - kMaxHeaderBytes, alignment_);  // No header is all zeros.
     } else if (isPlausibleStart(span, address)) {
       return address;
     } else {

@@ -17,6 +17,7 @@ struct Table {
   size_t rowCount = 0;
   std::function<Row(size_t)> row;
   size_t textRows = SIZE_MAX;  ///< Text shows only this many, and says so.
+  bool quietIfEmpty = false;   ///< Otherwise text says "(none)".
 
   /// A table with one row for each item, which it keeps.
   template <class Item, class Convert>

@@ -41,6 +41,7 @@ class TextEmitter {
   }
 
   void operator()(const Table& table) {
+    if (table.rowCount == 0 && table.quietIfEmpty) return;
     if (table.rowCount == 0) return write("(none)", Style::faint);
     const size_t shown = std::min(table.rowCount, table.textRows);
     std::vector<Column> columns;

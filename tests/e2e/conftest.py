@@ -29,6 +29,7 @@ def dump_of(tmp_path_factory):
         key = repr((vm, name, sorted(how.items())))
         if key not in made:
             with Program(vm, name, tmp_path_factory.mktemp(name), **how) as program:
+                program.wait_until_reading()
                 made[key] = Dumped(vm, program.dump(), program)
         return made[key]
 

@@ -11,7 +11,6 @@ PUBLIC = ROOT.parent / "shared" / "public-dumps"
 OPTIONS = {
     ("hotspot", "compiled"): ["-Xbatch"],
     ("hotspot", "oom"): ["-XX:+CrashOnOutOfMemoryError"],
-    ("openj9", "compiled"): ["-Xjit:disableAsyncCompilation"],
     ("openj9", "oom"): ["-Xdump:system:events=systhrow,filter=java/lang/OutOfMemoryError,"
                         "range=1..1,file=system.dmp"],
 }
@@ -45,6 +44,8 @@ def own_methods(frames):
 @pytest.mark.parametrize("how, method",
                          [("unsafe", "write"), ("compiled", "write"), ("jni", "writeInC")])
 def test_a_bad_write_gives_its_address_thread_and_frames(vm, crash_of, how, method):
+    if (vm.kind, how) == ("openj9", "compiled"):
+        pytest.skip("OpenJ9 turns this fault into an exception; test_openj9_stacks.py uses -Xrs")
     crash = jddr_json("crash", crash_of(vm, how))["crash"]
     assert (crash["signal"], crash["fault_address"]) == ("SIGSEGV", "0x1230")
     assert crash["thread"] == "culprit"

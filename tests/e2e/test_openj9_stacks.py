@@ -19,8 +19,9 @@ MODES = {
     "unresolved": [BEFORE_FIRST_RUN % ""],
     "optimised": [BEFORE_FIRST_RUN % ",optLevel=hot", "-Xnocompressedrefs"],
     "interpreted": INTERPRETED,
-    # This makes every compiled frame resume in the interpreter.
-    "redefined": [BEFORE_FIRST_RUN % "", "-XX:+EnableExtendedHCR"],
+    # Under a debugger, redefinition makes every compiled frame resume in the interpreter.
+    "redefined": [BEFORE_FIRST_RUN % "", "-XX:+EnableExtendedHCR",
+                  "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"],
     "all-compiled": [AT_ONCE + ",count=0,optLevel=cold", "-Xgcpolicy:balanced"],
 }
 

@@ -1,6 +1,7 @@
 """javac in the middle of a large compile: a heap that we did not write."""
 
 import re
+import zipfile
 
 import pytest
 from harness import Program, hotspots, jddr, jddr_json
@@ -17,7 +18,10 @@ def sources_for(vm):
 
 
 def test_javac(vm, tmp_path):
-    with Program(vm, "Compiling", tmp_path, args=[sources_for(vm)], options=["-Xmx1g"],
+    with zipfile.ZipFile(sources_for(vm)) as archive:
+        archive.extractall(tmp_path, [name for name in archive.namelist()
+                                      if name.startswith("jdk.compiler/com/")])
+    with Program(vm, "Compiling", tmp_path, args=["jdk.compiler"], options=["-Xmx1g"],
                  release=17) as program:
         counted = program.jcmd("GC.class_histogram")
         dump = program.dump()

@@ -23,10 +23,10 @@ void runVerify(Invocation& invocation) {
   Report& report = invocation.report;
   const size_t count = result.problems.size();
   if (count != 0) report.fail();
-  report.table("problems", invocation.limited(
-                               Table::of({"address", "kind", "slot", "previous_object", "message"},
-                                         std::move(result.problems), problemRow),
-                               kProblemsTextRows));
+  Table table = Table::of({"address", "kind", "slot", "previous_object", "message"},
+                          std::move(result.problems), problemRow);
+  table.quietIfEmpty = true;
+  report.table("problems", invocation.limited(std::move(table), kProblemsTextRows));
   report.set("objects", result.objects);
   report.line(fmt::format("{} in {}", count == 0 ? "No problems" : countOf(count, "problem"),
                           countOf(result.objects, "object")),

@@ -49,13 +49,24 @@ void findFreshArrays(const HeapPiece& piece, const ObjectFormat& format, uint64_
       format.byteOrder == std::endian::big && format.classPointers.bytes == 8;
   const uint8_t* classes = piece.bytes.data() + format.classOffset + (lowHalfIsLast ? 4 : 0);
   const auto wanted = asStored<uint32_t>(classWord, format.byteOrder);
-  for (size_t at = 0; at < end; at += 8) {
-    if (load<uint32_t>(classes + at, std::endian::native) != wanted) [[likely]]
-      continue;
-    const uint8_t* object = &piece.bytes[at];
-    if (format.classWordOf(object) == classWord && format.markOf(object) == freshMark &&
-        load<uint32_t>(object + format.headerBytes, format.byteOrder) >= kLeastFillerLength)
-      found.push_back(piece.start + at);
+  const auto mayMatch = [&](size_t at) {
+    return load<uint32_t>(classes + at, std::endian::native) == wanted;
+  };
+  constexpr size_t kBlockBytes = 256;
+  for (size_t block = 0; block < end; block += kBlockBytes) {
+    if (block + kBlockBytes <= end) {
+      // With no branch and no stride, this loop is vectorised.
+      uint32_t matches = 0;
+      for (size_t at = 0; at < kBlockBytes; at += 4) matches += mayMatch(block + at) ? 1U : 0U;
+      if (matches == 0) continue;
+    }
+    for (size_t at = block; at < std::min(end, block + kBlockBytes); at += 8) {
+      const uint8_t* object = &piece.bytes[at];
+      if (mayMatch(at) && format.classWordOf(object) == classWord &&
+          format.markOf(object) == freshMark &&
+          load<uint32_t>(object + format.headerBytes, format.byteOrder) >= kLeastFillerLength)
+        found.push_back(piece.start + at);
+    }
   }
 }
 

@@ -96,42 +96,39 @@ Step Kernel::decodeAny(const Span& span, Address address, Bytes bytes) const {
 
 template <ObjectFormat::ClassWord kClassWord, std::endian kOrder>
 void Kernel::scanAs(Scan& scan) const {
-  const uint64_t headerBytes = shapes_.format().headerBytes;
-  const unsigned classOffset = shapes_.format().classOffset;
-  const unsigned classShift = shapes_.format().classShift;
-  const uint32_t intArrayIndex = intArrayIndex_;
-  const auto decode = [&](Address address, const uint8_t* object, uint64_t available)
-                          __attribute__((always_inline))
-                              ->Step {
-    if (available < headerBytes) [[unlikely]]
-      return {};
+  const auto decodePlain =
+      [
+        find = shapes_.index().finder(), format = shapes_.format(), intArrayIndex = intArrayIndex_
+      ](Address, const uint8_t* object) __attribute__((always_inline))
+          ->PlainObject {
     uint64_t classWord = 0;
     if constexpr (kClassWord == ObjectFormat::ClassWord::fourBytes) {
-      classWord = load<uint32_t>(object + classOffset, kOrder);
+      classWord = load<uint32_t>(object + format.classOffset, kOrder);
     } else if constexpr (kClassWord == ObjectFormat::ClassWord::eightBytes) {
-      classWord = load<uint64_t>(object + classOffset, kOrder);
+      classWord = load<uint64_t>(object + format.classOffset, kOrder);
     } else {
-      classWord = load<uint64_t>(object, kOrder) >> classShift;
+      classWord = load<uint64_t>(object, kOrder) >> format.classShift;
     }
-    const Shape* shape = shapes_.find(classWord);
+    const Shape* shape = find(classWord);
     if (shape == nullptr) [[unlikely]]
       return {};
-    Step step = shapes_.measure(*shape, object, available, kOrder);
-    if (step.classIndex == intArrayIndex && step.length >= kLeastFillerLength && isFiller(address))
-        [[unlikely]]
-      step.kind = Step::Kind::free;
-    return step;
+    if (shape->kind == Shape::Kind::instance) return {shape->bytes, shape->classIndex};
+    const auto length = load<uint32_t>(object + format.headerBytes, kOrder);
+    const bool mayBeFiller = shape->classIndex == intArrayIndex && length >= kLeastFillerLength;
+    if (shape->kind != Shape::Kind::array || length > INT32_MAX || mayBeFiller) [[unlikely]]
+      return {};
+    return {shape->arrayBytes(length, format.alignment), shape->classIndex, length};
   };
-  if (static_cast<ScanMethod>(scan.span->method) == ScanMethod::contiguous) {
-    runScan(scan, decode);
-    return;
-  }
-  const MarkBitmap marks = marks_[scan.span->parameter];
-  const Address spanEnd = scan.span->range.end;
-  runScan(scan, [&](Address address, const uint8_t* object, uint64_t available) {
-    return marks.isMarked(address) ? decode(address, object, available)
-                                   : stepOverUnmarked(marks, address, spanEnd);
-  });
+  const auto decode = [&](Address address, const uint8_t* object, uint64_t available) {
+    return decodeAny(*scan.span, address, {object, available});
+  };
+  if (static_cast<ScanMethod>(scan.span->method) == ScanMethod::contiguous)
+    return runScan(scan, decodePlain, decode);
+  const auto decodeMarked = [&, marks = marks_[scan.span->parameter]](Address address,
+                                                                      const uint8_t* object) {
+    return marks.isMarked(address) ? decodePlain(address, object) : PlainObject();
+  };
+  runScan(scan, decodeMarked, decode);
 }
 
 template <std::endian kOrder>

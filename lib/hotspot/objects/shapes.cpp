@@ -8,7 +8,7 @@ Shapes::Shapes(const Context& context, const Classes& classes, Diagnostics& dama
     : context_(context),
       format_(context),
       mirrorSizeOffset_(JavaLangClassPointer::_oop_size_offset(context).as<uint32_t>()) {
-  std::vector<ShapeIndex::Entry> entries;
+  std::vector<ShapeIndex<Shape>::Entry> entries;
   for (const Class& klass : classes.all()) {
     damage.attempt(klass.name, [&] {
       const KlassLayout layout(context, klass.address);
@@ -16,17 +16,17 @@ Shapes::Shapes(const Context& context, const Classes& classes, Diagnostics& dama
       // Interfaces and abstract classes may lie outside the reach of a class word.
       if (layout.bytes == 0 || format_.classPointers.decode(classWord) != klass.address) return;
       const uint32_t bytes = klass.isArray() ? layout.bytes : klass.instanceBytes;
-      if (bytes > Shape::kMaxValue || klass.index > Shape::kMaxValue)
+      if (bytes > kMaxShapeValue || klass.index > kMaxShapeValue)
         throw CorruptData(klass.address, "its instances cannot be that large");
       Shape shape;
-      shape.bytes = bytes & Shape::kMaxValue;
-      shape.classIndex = klass.index & Shape::kMaxValue;
+      shape.bytes = bytes & kMaxShapeValue;
+      shape.classIndex = klass.index & kMaxShapeValue;
       shape.kind = kindOf(classes, klass);
       shape.elementShift = layout.elementShift & 3;
       entries.push_back({classWord, shape});
     });
   }
-  index_ = ShapeIndex(std::move(entries));
+  index_ = ShapeIndex<Shape>(std::move(entries));
 }
 
 Shape::Kind Shapes::kindOf(const Classes& classes, const Class& klass) {

@@ -1,10 +1,26 @@
 #pragma once
 
 #include "hotspot/objects/object_format.h"
-#include "hotspot/objects/shape_index.h"
 #include "jvm/classes.h"
+#include "jvm/scan_kernel.h"
+#include "jvm/shape_index.h"
 
 namespace jddr::hotspot {
+
+/// What it takes to size the objects of one class, in one word.
+struct Shape {
+  enum class Kind : uint32_t { instance, array, mirror, stackChunk, filler, fillerArray };
+
+  uint32_t bytes : 24 = 0;  ///< An instance's size, or the offset of an array's elements. Never 0.
+  uint32_t lowKeyBits : 8 = 0;  ///< Set by ShapeIndex.
+  uint32_t classIndex : 24 = 0;
+  Kind kind : 4 = Kind::instance;
+  uint32_t elementShift : 4 = 0;
+
+  uint64_t arrayBytes(uint32_t length, unsigned alignment) const {
+    return alignUp(bytes + (uint64_t{length} << elementShift), alignment);
+  }
+};
 
 /// Sizes objects from their bytes alone. Nothing here throws or allocates once it is built.
 class Shapes {
@@ -12,12 +28,12 @@ class Shapes {
   Shapes(const Context& context, const Classes& classes, Diagnostics& damage);
 
   const ObjectFormat& format() const { return format_; }
+  const ShapeIndex<Shape>& index() const { return index_; }
   const Shape* find(uint64_t classWord) const { return index_.find(classWord); }
   /// Whether the VM has classes of its own for fillers, as since 19.
   bool hasFillerClasses() const { return hasFillerClasses_; }
 
-  /// The object of that shape at `object`, of which `available` bytes can be read. The kernels
-  /// pass a constant `order`.
+  /// The object of that shape at `object`, of which `available` bytes can be read.
   [[gnu::always_inline]] Step measure(const Shape& shape, const uint8_t* object, uint64_t available,
                                       std::endian order) const {
     if (shape.kind == Shape::Kind::instance)
@@ -46,7 +62,7 @@ class Shapes {
     if (length > INT32_MAX) [[unlikely]]
       return {};
     return {Step::Kind::object, shape.classIndex, length,
-            alignUp(shape.bytes + (uint64_t{length} << shape.elementShift), format_.alignment)};
+            shape.arrayBytes(length, format_.alignment)};
   }
 
   Step measureRare(const Shape& shape, const uint8_t* object, uint64_t available) const;
@@ -54,7 +70,7 @@ class Shapes {
 
   const Context& context_;
   ObjectFormat format_;
-  ShapeIndex index_;
+  ShapeIndex<Shape> index_;
   uint32_t mirrorSizeOffset_;
   uint32_t chunkSizeOffset_ = 0;
   bool hasFillerClasses_ = false;

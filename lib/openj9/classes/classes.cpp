@@ -63,7 +63,7 @@ class J9Classes : public Classes {
       if (isArrayClass(ramClass)) {
         describeArray(J9ArrayClassPointer::cast(ramClass), klass);
       } else if (!isInterface(ramClass)) {
-        const uint64_t bytes = format.slotBytes + ramClass.totalInstanceSize().as<uint32_t>();
+        const uint64_t bytes = format.slotBytes + instanceFieldBytes(ramClass);
         klass.instanceBytes = Scalar(format.adjust(bytes)).as<uint32_t>();
       }
       classes.push_back(std::move(klass));

@@ -106,7 +106,7 @@ class FieldLayout {
     // A class with a lock word of its own, or with none, drops java.lang.Object's.
     if (superclassOf(super_).isNull() && lockOffsetOf(super_) && !inheritsLockWord())
       return {slotBytes_, std::nullopt};
-    const uint64_t end = slotBytes_ + super_.totalInstanceSize().as<uint32_t>();
+    const uint64_t end = slotBytes_ + instanceFieldBytes(super_);
     const uint64_t gap = super_.backfillOffset().bits();
     return {end, gap < end ? std::optional(gap) : std::nullopt};
   }
@@ -160,7 +160,7 @@ class FieldLayout {
   }
 
   void checkAgainstClass(const std::vector<Field>& fields) const {
-    const uint64_t end = slotBytes_ + class_.totalInstanceSize().value();
+    const uint64_t end = slotBytes_ + instanceFieldBytes(class_);
     const std::vector<uint32_t> references = referenceOffsets(class_);
     for (const Field& field : fields)
       if (field.offset + uint64_t{field.bytes} > end ||
@@ -189,7 +189,7 @@ std::vector<uint32_t> referenceOffsets(J9ClassPointer ramClass) {
   const Context& context = ramClass.context();
   const unsigned slotBytes = context.objectReferences.bytes;
   const unsigned wordBits = context.wordSize() * 8;
-  const uint32_t slots = ramClass.totalInstanceSize().as<uint32_t>() / slotBytes;
+  const uint32_t slots = instanceFieldBytes(ramClass) / slotBytes;
   // A short map is in the field itself, above a tag bit.
   const uint64_t description = ramClass.instanceDescription().value();
   const bool isImmediate = (description & 1) != 0;

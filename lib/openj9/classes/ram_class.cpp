@@ -79,6 +79,20 @@ bool isPrimitiveClass(J9ClassPointer ramClass) {
              AccessFlags::J9AccClassInternalPrimitiveType(ramClass.context()));
 }
 
+// Extended redefinition (hshelp.c) gives the old class a size that cannot be allocated, and leads
+// from its arrayClass to its replacement, which has the same fields.
+uint32_t instanceFieldBytes(J9ClassPointer ramClass) {
+  const Context& context = ramClass.context();
+  const Scalar unallocatable = UDATA(context.target(), 0) - 256;
+  CycleGuard guard;
+  while (ramClass.totalInstanceSize() == unallocatable &&
+         ramClass.classDepthAndFlags().anyBitsIn(AccessFlags::J9AccClassHotSwappedOut(context))) {
+    guard.enter(ramClass.address());
+    ramClass = ramClass.arrayClass();
+  }
+  return ramClass.totalInstanceSize().as<uint32_t>();
+}
+
 J9ClassPointer superclassOf(J9ClassPointer ramClass) {
   const uint64_t depth =
       ramClass.classDepthAndFlags().value() & AccessFlags::J9AccClassDepthMask(ramClass.context());

@@ -25,6 +25,8 @@ bool isArrayClass(J9ClassPointer ramClass);
 bool isInterface(J9ClassPointer ramClass);
 /// int.class and its kin.
 bool isPrimitiveClass(J9ClassPointer ramClass);
+/// An instance's size without its header.
+uint32_t instanceFieldBytes(J9ClassPointer ramClass);
 /// Null for java.lang.Object.
 J9ClassPointer superclassOf(J9ClassPointer ramClass);
 

@@ -10,36 +10,42 @@ namespace jddr::openj9::gc {
 namespace {
 
 Shape shapeOf(J9ClassPointer ramClass, const ObjectFormat& format) {
+  Shape shape;
   if (isArrayClass(ramClass)) {
     const uint64_t shift =
         lowBits(J9ROMArrayClassPointer::cast(ramClass.romClass()).arrayShape().value(), 16);
     if (shift > 3) throw CorruptData(ramClass.address(), "its elements are of no known size");
-    return {.kind = Shape::Kind::array, .elementShift = static_cast<uint8_t>(shift)};
+    shape.bytes = format.contiguousHeaderBytes & kMaxShapeValue;
+    shape.kind = Shape::Kind::array;
+    shape.elementShift = shift & 3;
+    return shape;
   }
-  const Extent extent{.bytes = format.slotBytes + ramClass.totalInstanceSize().as<uint32_t>(),
+  const Extent extent{.bytes = format.slotBytes + instanceFieldBytes(ramClass),
                       .hashOffset = ramClass.backfillOffset().bits()};
-  return {.bytes = Scalar(format.heapBytes(extent, false)).as<uint32_t>(),
-          .movedBytes = Scalar(format.heapBytes(extent, true)).as<uint32_t>()};
+  const uint64_t bytes = format.heapBytes(extent, false);
+  if (bytes > kMaxShapeValue)
+    throw CorruptData(ramClass.address(), "its instances cannot be that large");
+  shape.bytes = bytes & kMaxShapeValue;
+  shape.growsWhenMoved = format.heapBytes(extent, true) != bytes;
+  return shape;
 }
 
-ShapeTable<Shape> readShapes(const Jvm& jvm, const ObjectFormat& format, Diagnostics& damage) {
-  std::vector<std::pair<Address, Shape>> shapes;
+ShapeIndex<Shape> readShapes(const Jvm& jvm, const ObjectFormat& format, Diagnostics& damage) {
+  std::vector<ShapeIndex<Shape>::Entry> shapes;
   const auto add = [&](J9ClassPointer ramClass, uint32_t index, bool unloaded) {
+    if (index > kMaxShapeValue) throw CorruptData(ramClass.address(), "there are too many classes");
     Shape shape = shapeOf(ramClass, format);
-    shape.classIndex = index;
+    shape.classIndex = index & kMaxShapeValue;
     shape.unloaded = unloaded;
-    shapes.emplace_back(ramClass.address(), shape);
+    shapes.push_back({ramClass.address(), shape});
   };
   for (const Class& klass : jvm.classes().all())
     damage.attempt("cannot size the instances of a class", [&] {
       if (!klass.isArray() && klass.instanceBytes == 0) return;  // An interface.
-
       add({jvm.context(), klass.address}, klass.index, klass.state == ClassState::unloading);
     });
   forEachUndeadClass(javaVm(jvm), damage, [&](J9ClassPointer each) { add(each, 0, true); });
-  ShapeTable<Shape> table(shapes.size());
-  for (const auto& [address, shape] : shapes) table.insert(address, shape);
-  return table;
+  return ShapeIndex<Shape>(std::move(shapes));
 }
 
 }  // namespace
@@ -105,7 +111,8 @@ Parsed HeaderParser::parseObject(Address address, Bytes bytes) const {
   const bool moved = (object.classSlot & format_.movedBit) != 0;
   if (object.shape->kind == Shape::Kind::instance) {
     object.kind = Parsed::Kind::object;
-    object.heapBytes = moved ? object.shape->movedBytes : object.shape->bytes;
+    object.heapBytes =
+        object.shape->bytes + (moved && object.shape->growsWhenMoved ? format_.alignment : 0);
     return object;
   }
 

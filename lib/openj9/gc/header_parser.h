@@ -1,20 +1,22 @@
 #pragma once
 
 #include "jvm/scan_kernel.h"
+#include "jvm/shape_index.h"
 #include "openj9/gc/forwarding.h"
 
 namespace jddr::openj9::gc {
 
-/// What the heap walk needs to know of a class.
+/// What the heap walk needs to know of a class, in one word.
 struct Shape {
-  enum class Kind : uint8_t { instance, array };
+  enum class Kind : uint32_t { instance, array };
 
-  uint32_t classIndex = 0;
-  uint32_t bytes = 0;       ///< Of an instance in the heap.
-  uint32_t movedBytes = 0;  ///< The same, with its hash slot.
-  Kind kind = Kind::instance;
-  uint8_t elementShift = 0;
-  bool unloaded = false;  ///< So its instances are dead, and `classIndex` may mean nothing.
+  uint32_t bytes : 24 = 0;      ///< Of an instance in the heap, or of an array's header.
+  uint32_t lowKeyBits : 8 = 0;  ///< Set by ShapeIndex.
+  uint32_t classIndex : 24 = 0;
+  Kind kind : 1 = Kind::instance;
+  uint32_t unloaded : 1 = 0;  ///< So its instances are dead, and `classIndex` may mean nothing.
+  uint32_t growsWhenMoved : 1 = 0;  ///< A hashed instance then takes one more aligned unit.
+  uint32_t elementShift : 2 = 0;
 };
 
 /// What is at one address of the heap.
@@ -47,7 +49,7 @@ class HeaderParser {
 
   const ObjectFormat& format() const { return format_; }
   const Forwarding& forwarding() const { return forwarding_; }
-  const ShapeTable<Shape>& shapes() const { return shapes_; }
+  const ShapeIndex<Shape>& shapes() const { return shapes_; }
 
   /// `bytes` are those from `address` on.
   Parsed parse(Address address, Bytes bytes) const;
@@ -63,7 +65,7 @@ class HeaderParser {
   const AddressSpace& memory_;
   ObjectFormat format_;
   Forwarding forwarding_;
-  ShapeTable<Shape> shapes_;
+  ShapeIndex<Shape> shapes_;
 };
 
 }  // namespace jddr::openj9::gc

@@ -66,10 +66,15 @@ class J9Heap : public Heap {
 
   void findOpenBuffers(Diagnostics& damage) {
     for (const OpenBuffer& buffer : readAllocationBuffers(jvm_, damage)) {
-      const Address end = buffer.unused.start;
-      addOpenBuffer(
-          {buffer.activeBase ? finishedUpTo({*buffer.activeBase, end}) : end, buffer.unused.end},
-          damage);
+      AddressRange unused = buffer.unused;
+      if (buffer.isActive) {
+        damage.attempt("cannot read a thread's last object", [&] {
+          unused.start = policyOf(jvm_) == Policy::metronome
+                             ? finishedCellsUpTo(unused.start)
+                             : finishedUpTo({buffer.base, unused.start});
+        });
+      }
+      addOpenBuffer(unused, damage);
     }
     for (const OpenBuffer& buffer : readCopyBuffers(jvm_, damage))
       addOpenBuffer(buffer.unused, damage);
@@ -114,6 +119,17 @@ class J9Heap : public Heap {
       if (const auto [end, objects] = walk({start, used.end}); end == used.end && objects > 1)
         return used.end;
     return stuck;
+  }
+
+  /// The same where objects take cells: the last may still have the header of a run of free ones.
+  Address finishedCellsUpTo(Address end) const {
+    const VmRegion* region = findByAddress(vmRegions_, end - 1);
+    if (region == nullptr || !region->hasCells()) return end;
+    const uint64_t cellBytes = cellBytesOf(*region);
+    if ((end - region->range.start) % cellBytes != 0) return end;
+    const Parsed last = parser_.parse(end - cellBytes);
+    const bool isFinished = last.kind == Parsed::Kind::object && last.heapBytes <= cellBytes;
+    return isFinished || last.kind == Parsed::Kind::missing ? end : end - cellBytes;
   }
 
   void addSpans(const VmRegion& source, Region& region) {

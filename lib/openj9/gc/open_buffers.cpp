@@ -20,7 +20,15 @@ void addLocalHeap(std::vector<OpenBuffer>& buffers, J9VMThreadPointer thread,
   if (next.isNull() || next > top) return;
   buffers.push_back({{next.address(), top.address()},
                      thread.address(),
-                     runsJava(thread) ? std::optional(heap.heapBase().address()) : std::nullopt});
+                     runsJava(thread),
+                     heap.heapBase().address()});
+}
+
+void addCellCache(std::vector<OpenBuffer>& buffers, J9VMThreadPointer thread,
+                  J9VMGCSegregatedAllocationCacheEntryPointer cache) {
+  const AddressRange unused{cache.current().address(), cache.top().address()};
+  if (unused.start != 0 && unused.start <= unused.end)
+    buffers.push_back({unused, thread.address(), runsJava(thread)});
 }
 
 J9VMGCSegregatedAllocationCacheEntryPointer cellCachesOf(J9VMThreadPointer thread) {
@@ -42,10 +50,8 @@ std::vector<OpenBuffer> readAllocationBuffers(const Jvm& jvm, Diagnostics& damag
     if (segregated) {
       const auto last =
           Scalar(GcConstants::J9VMGC_SIZECLASSES_NUM_SMALL(jvm.context())).as<uint8_t>();
-      for (unsigned sizeClass = 0; sizeClass <= last; ++sizeClass) {
-        const auto cache = cellCachesOf(thread).at(sizeClass);
-        addBuffer(buffers, thread, cache.current(), cache.top());
-      }
+      for (unsigned sizeClass = 0; sizeClass <= last; ++sizeClass)
+        addCellCache(buffers, thread, cellCachesOf(thread).at(sizeClass));
       return;
     }
     addLocalHeap(buffers, thread, thread.allocateThreadLocalHeap(), thread.heapAlloc(),

@@ -8,8 +8,8 @@ namespace jddr::openj9::gc {
 struct OpenBuffer {
   AddressRange unused;
   Address thread = 0;
-  /// The buffer's start, if its thread was running and so may not have finished its last object.
-  std::optional<Address> activeBase;
+  bool isActive = false;  ///< Its thread was running, so may not have finished its last object.
+  Address base = 0;       ///< Where a thread-local heap starts.
 };
 
 /// Thread-local heaps, and metronome's caches of cells.

@@ -1,11 +1,13 @@
 """Runs a program from testdata/ and dumps it."""
 
+import contextlib
 import hashlib
 import os
 import resource
 import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -100,6 +102,16 @@ class Program:
 
     def read_facts(self):
         self.facts.update(line.split("=", 1) for line in self.read_until("READY") if "=" in line)
+
+    def wait_until_reading(self):
+        """Having printed READY, its main thread still runs for a moment."""
+        deadline = time.monotonic() + 5
+        while time.monotonic() < deadline:
+            for wait in Path(f"/proc/{self.pid}/task").glob("*/wchan"):
+                with contextlib.suppress(OSError):  # The thread may have ended.
+                    if "pipe_read" in wait.read_text():
+                        return
+            time.sleep(0.01)
 
     def facts_under(self, prefix):
         return {key[len(prefix):]: value for key, value in self.facts.items()

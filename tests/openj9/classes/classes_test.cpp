@@ -49,6 +49,18 @@ TEST_CASE("a class's flags tell its state and its kind of reference", "[openj9][
   CHECK(classes.byAddress(swapped)->strength == ReferenceStrength::phantom);
 }
 
+TEST_CASE("a class that was replaced whole has its replacement's size", "[openj9][classes]") {
+  test::J9Vm vm(GENERATE(from_range(test::kAllJ9Machines)));
+  const Address current = vm.addClass({.name = "A", .bytes = 24});
+  const test::Record old = vm.addClass({.name = "A", .flags = 0x04000000});
+  old.set({{"totalInstanceSize", uint64_t{0} - 256}, {"arrayClass", current}});
+  const auto session = vm.open();
+  const Class* replaced = session->jvm().classes().byAddress(old);
+  REQUIRE(replaced != nullptr);
+  CHECK(replaced->instanceBytes == 24);
+  CHECK(session->jvm().takeDamage().empty());
+}
+
 TEST_CASE("a damaged class costs only itself", "[openj9][classes]") {
   test::J9Vm vm;
   const test::Record damaged = vm.addClass({.name = "Damaged"});

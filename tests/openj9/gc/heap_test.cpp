@@ -161,6 +161,21 @@ TEST_CASE("on metronome an object takes a whole cell, or a span of regions",
   CHECK(walked.summary.usage[1].overheadBytes == kHeap + 768 - end);
 }
 
+TEST_CASE("a cell without a header yet is damage only if its thread was not running",
+          "[openj9][heap][metronome]") {
+  const bool running = GENERATE(true, false);
+  StockedJ9Heap heap({}, J9Policy::metronome);
+  heap.addCells({kHeap, kHeap + 240}, 40);
+  heap.putHole(kHeap, 240);
+  const Record caches = heap.make("J9VMGCSegregatedAllocationCacheEntry", {}, 4);
+  caches[1].set({{"current", kHeap + 40}, {"top", kHeap + 240}});
+  heap.mainThread().set(
+      {{"segregatedAllocationCache", caches}, {"publicFlags", running ? 0x20 : 0}});
+  const WalkedJ9Heap walked(heap);
+  CHECK(walked.objects.empty());
+  CHECK(walked.work.diagnostics.complete() == running);
+}
+
 TEST_CASE("a dump taken during compaction says that it may be wrong", "[openj9][heap]") {
   StockedJ9Heap heap;
   heap.beginCollection();
