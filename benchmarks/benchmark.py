@@ -13,6 +13,7 @@ from harness import DEBIAN, JDDR, OPENJ9, Program, Vm
 from measure import Run, evict, median_seconds, seconds_of, watch
 
 COMMANDS = ["info", "histo", "threads", "deadlocks", "verify", "leaks", "export"]
+PACKERS = ["gzip", "zstd", "lz4", "xz", "bzip2"]
 HEAP_BYTES_PER_OBJECT = 60
 
 # `leaks` has no counterpart in either peer, so it is held against their plain histogram.
@@ -27,18 +28,21 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vm", choices=["hotspot", "openj9"], default="hotspot",
                         help="Debian's JDK, or the one in OPENJ9_HOME")
+    parser.add_argument("--home", type=Path, help="another JDK of that kind")
     parser.add_argument("--collector", help="default: the VM's own, g1 or gencon")
     parser.add_argument("--millions", type=float, default=2, help="of objects (default 2)")
     parser.add_argument("--shape", choices=["few", "many"], default="few",
                         help="a few classes, or 10,240 with random references")
     parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=COMMANDS)
+    parser.add_argument("--packers", nargs="+", choices=PACKERS, default=[],
+                        help="also time `histo` on the dump packed by each of these")
     parser.add_argument("--peer-seconds", type=float, default=3600,
                         help="stop the peer after this long, giving a lower bound; 0 skips it")
     parser.add_argument("--peer-ratio", type=float, default=float("inf"),
                         help="also stop the peer once it has taken this many times jddr's time")
     parser.add_argument("--quick", action="store_true", help="skip the one-job and cold runs")
     arguments = parser.parse_args()
-    if arguments.vm == "openj9" and OPENJ9 is None:
+    if arguments.vm == "openj9" and not (arguments.home or OPENJ9):
         parser.error("set OPENJ9_HOME")
     return arguments
 
@@ -81,7 +85,7 @@ def measure_row(arguments: argparse.Namespace, vm: Vm, command: str, dump: Path,
                 peers: Peers) -> list[str]:
     output = ["--hprof", str(dump.parent / "jddr.hprof")] if command == "export" else []
     ours = [str(JDDR), command, str(dump), *output]
-    memory = watch(ours)
+    memory = watch(ours)  # This also warms the cache.
     seconds = median_seconds(ours)
     row = [f"`{command}`", f"{seconds:.3f}", "", "", mebibytes(memory), "", "", ""]
     peer = peer_command(vm, command, dump)
@@ -97,9 +101,21 @@ def measure_row(arguments: argparse.Namespace, vm: Vm, command: str, dump: Path,
     return row
 
 
+def compare_unpacking(packer: str, dump: Path) -> str:
+    packed, unpacked = dump.with_name("packed"), dump.with_name("unpacked")
+    with dump.open("rb") as source, packed.open("wb") as target:
+        subprocess.run([packer, "-1"], stdin=source, stdout=target, check=True)
+    unpack = median_seconds(["sh", "-c", '"$0" -d <"$1" >"$2" && rm "$2"',
+                             packer, str(packed), str(unpacked)])
+    plain, ours = (median_seconds([str(JDDR), "histo", str(each)]) for each in (dump, packed))
+    return (f"{packer}: {ours:.2f} s, against {unpack:.2f} s to unpack and {plain:.2f} s to "
+            f"analyse; ratio {(ours - plain) / unpack:.2f}")
+
+
 def main() -> None:
     arguments = parse_arguments()
-    vm = OPENJ9 if arguments.vm == "openj9" else DEBIAN
+    default_vm = OPENJ9 if arguments.vm == "openj9" else DEBIAN
+    vm = Vm(arguments.vm, arguments.home) if arguments.home else default_vm
     collector = arguments.collector or ("gencon" if vm.kind == "openj9" else "g1")
     output_of = functools.partial(subprocess.check_output, text=True)
     with tempfile.TemporaryDirectory(prefix="jddr-benchmark-") as folder:
@@ -116,6 +132,8 @@ def main() -> None:
         for command in arguments.commands:
             print("|", " | ".join(measure_row(arguments, vm, command, dump, peers)), "|",
                   flush=True)
+        for packer in arguments.packers:
+            print(compare_unpacking(packer, dump), flush=True)
 
 
 if __name__ == "__main__":

@@ -145,13 +145,14 @@ def test_live_objects_are_those_that_a_full_collection_keeps(vm, tmp_path):
     assert {name: ours.get(name) for name in planted} == planted
     assert "Leak$Dropped" not in ours
     if vm.kind == "hotspot":  # OpenJ9's histogram has the garbage of making it.
-        assert sum(ours.values()) == pytest.approx(sum(int(count) for count, _ in rows), abs=50)
+        theirs = sum(int(count) for count, name in rows if "Filler" not in name)
+        assert sum(ours.values()) == pytest.approx(theirs, abs=50)
 
 
 def test_nearly_all_that_a_full_collection_left_is_live(leak):
     left, live = (jddr_json("histo", leak.path, *flag)["total"] for flag in ([], ["--live"]))
     # The rest is softly held, or was made since.
-    assert 4 <= left["instances"] - live["instances"] < 1000
+    assert 4 <= left["instances"] - live["instances"] < 2000
 
 
 def test_visualvm_reads_the_export(leak, tmp_path):

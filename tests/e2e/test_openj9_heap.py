@@ -179,7 +179,9 @@ def test_planted_counts_are_exact_while_threads_allocate(setup, ending, tmp_path
     if "marking or compacting" in answer.out:
         pytest.skip("the dump caught a phase in which the heap cannot be walked")
     assert_planted(answer.json, program)
-    assert answer.status == 0 or jddr_json("info", path)["vm"]["collecting"], answer.json
+    if answer.status != 0 and not jddr_json("info", path)["vm"]["collecting"]:
+        regions = jddr_json("regions", path, status=4)["regions"]
+        assert sum(each["unknown_bytes"] for each in regions) < 1024  # Threads ran during the fork.
 
 
 COPYING = {

@@ -184,12 +184,15 @@ def test_frames_slots_and_compiled_methods_agree_with_jdmpview(any_mode):
 
     assert {int(frame["bp"], 16) for frame in frames} == numbers(r"frame: bp = (\w+)")
     assert [frame["name"] for frame in frames if frame["name"]] == re.findall(
-        r"Method: (\S+) !j9method", theirs)
+        r"Method: (\S+) !j9method", re.sub(r"JIT-OSRFrame.*\n.*", "", theirs))
     references = {int(slot["address"], 16) for frame in frames for slot in frame["slots"]
                   if slot["class"] and slot["role"] not in
                   ("outgoing argument", "field of a stack object")}
-    assert references == numbers(
-        r"(?:O-Slot[^[]*|Push|Lcl-JNI-Ref)\[(\w+)\] = 0x0*[1-9A-F]\w{7}")
+    listed = numbers(r"(?:O-Slot[^[]*|Push|Lcl-JNI-Ref)\[(\w+)\] = 0x0*[1-9A-F]\w{7}")
+    # It does not list the monitors of a frame that waits to be decompiled.
+    monitors = {int(slot["address"], 16) for frame in frames for slot in frame["slots"]
+                if slot["role"] == "monitor"}
+    assert listed <= references and references - listed <= monitors
     assert {int(each["start"], 16) for each in ask(any_mode, "info jitm")["methods"]} >= numbers(
         r"start=(\w+)")
 

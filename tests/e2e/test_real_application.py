@@ -34,7 +34,10 @@ def test_javac(vm, tmp_path):
              for row in jddr_json("histo", dump)["classes"]}
 
     assert sum(count for count, _ in expected.values()) > 500_000
-    assert {name: found.get(name) for name in expected} == expected
+    # OpenJ9 multiplies the size of one instance, but each may or may not have grown a hash slot.
+    slack = 8 if vm.kind == "openj9" else 0
+    for name, (count, size) in expected.items():
+        assert found[name] == (count, pytest.approx(size, abs=slack * count)), name
     assert jddr_json("verify", dump)["problems"] == []
     assert "JavaCompiler.attribute" in jddr("threads", dump).out
     assert jddr_json("leaks", dump)["suspects"]

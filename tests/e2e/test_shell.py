@@ -60,7 +60,7 @@ def test_every_structure_has_a_layout_and_pointers_can_be_pasted(planted):
 
 
 def test_the_process_is_the_one_that_was_dumped(planted):
-    process = jddr_json("info", "proc", planted.path)
+    process = jddr("info", "proc", planted.path, "--json").json
     assert process["process_id"] == planted.program.pid
     assert "Planted" in process["command_line"]
     assert not any(each.startswith("HOME=") for each in process["environment"])

@@ -110,8 +110,14 @@ std::vector<Address> strongVmStorages(const Runtime& runtime) {
 // used, and the next chunk (classfile/classLoaderData.hpp).
 std::vector<Address> loaderHandleSlots(const Runtime& runtime, Address loaderData) {
   constexpr uint32_t kCapacity = 32;
-  const auto klasses = ClassLoaderDataPointer(runtime.context, loaderData)._klassesEA();
-  if (!klasses) return {};
+  const ClassLoaderDataPointer data(runtime.context, loaderData);
+  const auto klasses = data._klassesEA();
+  if (!klasses) {
+    // JDK 8 has, after the loader, a list of pairs that holds the loaders which it depends on.
+    const Address slot = runtime.slot(data._class_loaderEA().address(), 1);
+    const auto head = runtime.probe(runtime.word(slot));
+    return head && head->length == 2 ? std::vector{slot} : std::vector<Address>();
+  }
   std::vector<Address> slots;
   std::unordered_set<Address> seen;
   for (Address chunk = runtime.word(klasses->address(), -1); chunk != 0;

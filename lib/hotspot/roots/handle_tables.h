@@ -15,7 +15,7 @@ std::vector<Address> storageSlots(const Runtime& runtime, Address storage);
 /// The OopStorages that keep objects alive, but for that of the JNI globals. Since JDK 14.
 std::vector<Address> strongVmStorages(const Runtime& runtime);
 
-/// What a ClassLoaderData keeps alive: mirrors, modules, other loaders. None before JDK 9.
+/// What a ClassLoaderData keeps alive: mirrors, modules, other loaders.
 std::vector<Address> loaderHandleSlots(const Runtime& runtime, Address loaderData);
 
 }  // namespace jddr::hotspot::execution

@@ -132,14 +132,24 @@ void addMetadataEdges(const Runtime& runtime, std::vector<HiddenEdge>& edges,
     });
   }
   const std::unordered_set<Address> reached = objectsOfClasses(runtime);
+  const auto addHandles = [&](Address holder, Address loaderData) {
+    for (const Address slot : loaderHandleSlots(runtime, loaderData)) {
+      const Address object = runtime.objectIn(slot);
+      if (object != 0 && object != holder && !reached.contains(object))
+        edges.push_back({holder, object, "<loader data>"});
+    }
+  };
   for (const Loader& loader : runtime.classes.loaders()) {
     if (loader.unloading || loader.object == 0) continue;
-    diagnostics.attempt("a class loader", [&] {
-      for (const Address slot : loaderHandleSlots(runtime, loader.address)) {
-        const Address object = runtime.objectIn(slot);
-        if (object != 0 && object != loader.object && !reached.contains(object))
-          edges.push_back({loader.object, object, "<loader data>"});
-      }
+    diagnostics.attempt("a class loader", [&] { addHandles(loader.object, loader.address); });
+  }
+  // A hidden class may have loader data of its own.
+  for (const Class& klass : runtime.classes.all()) {
+    if (klass.mirror == 0 || klass.state != ClassState::loaded || klass.isArray()) continue;
+    diagnostics.attempt("the loader data of " + klass.name, [&] {
+      const Address data =
+          KlassPointer(runtime.context, klass.address)._class_loader_data().address();
+      if (data != klass.loader) addHandles(klass.mirror, data);
     });
   }
 }

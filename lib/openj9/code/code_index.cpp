@@ -39,7 +39,7 @@ CodeIndex::CodeIndex(const J9JavaVMPointer& vm)
     : vm_(vm), jit_(J9JITConfigPointer::cast(vm.jitConfig())) {}
 
 const Method& CodeIndex::method(Address address) const {
-  return methods_.get(address, [&] { return Method({vm_.context(), address}); });
+  return methods_.get(address, [&] { return Method({vm_.context(), address}, localsKeptBy(vm_)); });
 }
 
 J9JITExceptionTablePointer CodeIndex::findMetadata(Address pc) const {

@@ -25,7 +25,7 @@ bool isHiddenClass(const openj9::J9ROMClassPointer& romClass) {
 
 }  // namespace
 
-Method::Method(const J9MethodPointer& pointer)
+Method::Method(const J9MethodPointer& pointer, LocalsKept localsKept)
     : pointer_(pointer),
       owner_(ownerOf(pointer)),
       rom_(originalRomMethod(pointer, owner_)),
@@ -33,7 +33,8 @@ Method::Method(const J9MethodPointer& pointer)
       className_(classNameOf(owner_)),
       name_(utf8FromModified(rom_.name())),
       descriptor_(utf8FromModified(rom_.descriptor())),
-      sourceFile_(utf8FromModified(sourceFileOf(owner_.romClass()))) {
+      sourceFile_(utf8FromModified(sourceFileOf(owner_.romClass()))),
+      localsKept_(localsKept) {
   if (!descriptor_.starts_with('(')) throw CorruptData(pointer.address(), "this is no J9Method");
   hidden_ = isHiddenClass(owner_.romClass()) ||
             (rom_.modifiers() & MethodFlags::J9AccMethodFrameIteratorSkip(pointer.context())) != 0;
@@ -46,7 +47,7 @@ std::optional<int> Method::lineAt(int bci) const {
 }
 
 const SlotMap& Method::localsAt(uint32_t bci) const {
-  return locals_.get(bci, [&] { return mapLocals(rom_, bci); });
+  return locals_.get(bci, [&] { return mapLocals(rom_, bci, localsKept_); });
 }
 
 const SlotMap& Method::operandsAt(uint32_t bci) const {

@@ -12,7 +12,7 @@ namespace jddr::openj9::code {
 /// A J9Method. Thread-safe. Damage throws CorruptData.
 class Method {
  public:
-  explicit Method(const J9MethodPointer& pointer);
+  explicit Method(const J9MethodPointer& pointer, LocalsKept localsKept = LocalsKept::stillRead);
 
   const J9MethodPointer& pointer() const { return pointer_; }
   const J9ClassPointer& owner() const { return owner_; }
@@ -47,6 +47,7 @@ class Method {
   std::string name_;
   std::string descriptor_;
   std::string sourceFile_;
+  LocalsKept localsKept_;
   bool hidden_ = false;
   Memo<int, std::optional<int>> lines_;
   Memo<uint32_t, SlotMap> locals_;

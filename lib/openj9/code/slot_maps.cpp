@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace jddr::openj9::code {
 namespace {
 
@@ -13,6 +15,15 @@ void pushType(SlotMap& slots, char type) {
 }
 
 size_t slotsOfType(char type) { return type == 'J' || type == 'D' ? 2 : 1; }
+
+/// The locals that a load or a store uses, among the 64 from `firstLocal`.
+uint64_t localsUsedBy(const Instruction& instruction, uint32_t firstLocal) {
+  const auto bitOf = [&](uint32_t local) {
+    return local - firstLocal < 64 ? uint64_t{1} << (local - firstLocal) : 0;
+  };
+  const bool isWide = instruction.opcode->takes == "J" || instruction.opcode->gives == "J";
+  return bitOf(instruction.index) | (isWide ? bitOf(instruction.index + 1) : 0);
+}
 
 /// Follows 64 locals at a time along every path, each until it is read or overwritten.
 class LivenessSearch {
@@ -47,17 +58,12 @@ class LivenessSearch {
       if (instruction.bci >= each.start && instruction.bci < each.end) follow(each.handler, locals);
     const Opcode& opcode = *instruction.opcode;
     if (opcode.access != Opcode::Access::none) {
-      uint64_t touched = bitOf(instruction.index);
-      if (opcode.takes == "J" || opcode.gives == "J") touched |= bitOf(instruction.index + 1);
+      const uint64_t touched = localsUsedBy(instruction, firstLocal_);
       if (opcode.gives == "A") references_ |= locals & touched;
       locals &= ~touched;
     }
     for (const uint32_t target : instruction.targets) follow(target, locals);
     if (opcode.flow == Opcode::Flow::next) follow(instruction.next, locals);
-  }
-
-  uint64_t bitOf(uint32_t local) const {
-    return local - firstLocal_ < 64 ? uint64_t{1} << (local - firstLocal_) : 0;
   }
 
   const RomMethod& method_;
@@ -67,6 +73,41 @@ class LivenessSearch {
   std::vector<std::pair<uint32_t, uint64_t>> paths_;
   uint64_t references_ = 0;
 };
+
+/// Of the 64 locals from `firstLocal`, those that hold a reference on every path to `bci`.
+uint64_t assignedReferences(const RomMethod& method, uint32_t firstLocal, uint32_t bci) {
+  const std::vector<ExceptionHandler> handlers = method.handlers();
+  std::vector<std::optional<uint64_t>> references(method.bytecodes().size());
+  std::vector<uint32_t> changed;
+  const auto merge = [&](uint32_t target, uint64_t locals) {
+    if (target >= references.size())
+      throw CorruptData(method.pointer().address(), "the bytecodes run past the method's end");
+    locals &= references[target].value_or(UINT64_MAX);
+    if (std::exchange(references[target], locals) != locals) changed.push_back(target);
+  };
+  const SlotMap arguments = mapArguments(method.descriptor(), !method.isStatic());
+  uint64_t atEntry = 0;
+  for (uint32_t bit = 0; bit < 64 && firstLocal + bit < arguments.size(); ++bit)
+    atEntry |= uint64_t{arguments[firstLocal + bit]} << bit;
+
+  for (merge(0, atEntry); !changed.empty();) {
+    const Instruction instruction =
+        decodeInstruction(method.context().memory(), method.bytecodes(), changed.back());
+    const uint64_t before = *references[changed.back()];
+    changed.pop_back();
+    uint64_t after = before;
+    if (instruction.opcode->access == Opcode::Access::store) {
+      const uint64_t stored = localsUsedBy(instruction, firstLocal);
+      after = instruction.opcode->takes == "A" ? before | stored : before & ~stored;
+    }
+    for (const ExceptionHandler& each : handlers)
+      if (instruction.bci >= each.start && instruction.bci < each.end)
+        merge(each.handler, before & after);
+    for (const uint32_t target : instruction.targets) merge(target, after);
+    if (instruction.opcode->flow == Opcode::Flow::next) merge(instruction.next, after);
+  }
+  return bci < references.size() ? references[bci].value_or(0) : 0;
+}
 
 /// Runs one instruction on the types of an operand stack.
 class OperandEffect {
@@ -132,10 +173,27 @@ SlotMap mapArguments(std::string_view descriptor, bool hasReceiver) {
   return slots;
 }
 
-SlotMap mapLocals(const RomMethod& method, uint32_t bci) {
+// A checkpoint that allows debugging sets CAN_ACCESS_LOCALS alone, and changes no map.
+LocalsKept localsKeptBy(const J9JavaVMPointer& vm) {
+  const auto has = [](const auto& flags, std::optional<uint64_t> flag) {
+    return flags && flag && flags->anyBitsIn(*flag);
+  };
+  const Context& context = vm.context();
+  const auto attributes = vm.requiredDebugAttributes();
+  const bool hasDebugger =
+      has(attributes, DebugFlags::J9VM_DEBUG_ATTRIBUTE_CAN_ACCESS_LOCALS(context)) &&
+      has(attributes, DebugFlags::J9VM_DEBUG_ATTRIBUTE_LOCAL_VARIABLE_TABLE(context));
+  const bool isAskedFor = has(vm.extendedRuntimeFlags3(),
+                              DebugFlags::J9_EXTENDED_RUNTIME3_USE_DEBUG_LOCAL_MAP(context));
+  return hasDebugger || isAskedFor ? LocalsKept::assigned : LocalsKept::stillRead;
+}
+
+SlotMap mapLocals(const RomMethod& method, uint32_t bci, LocalsKept kept) {
   SlotMap locals(method.localSlots());
   for (uint32_t first = 0; first < locals.size(); first += 64) {
-    const uint64_t references = LivenessSearch(method, first).referencesFrom(bci);
+    const uint64_t references = kept == LocalsKept::assigned
+                                    ? assignedReferences(method, first, bci)
+                                    : LivenessSearch(method, first).referencesFrom(bci);
     for (uint32_t bit = 0; bit < 64 && first + bit < locals.size(); ++bit)
       locals[first + bit] = (references >> bit & 1) != 0;
   }

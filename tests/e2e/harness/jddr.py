@@ -7,6 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import schema
 from .vms import ROOT
 
 JDDR = Path(os.environ.get("JDDR", ROOT / "build" / "bin" / "jddr"))
@@ -31,5 +32,7 @@ def jddr(*arguments, status=0, input=None):
     return Result(run.returncode, run.stdout, run.stderr)
 
 
-def jddr_json(*arguments, status=0):
-    return jddr(*arguments, "--json", status=status).json
+def jddr_json(command, *arguments, status=0):
+    answer = jddr(command, *arguments, "--json", status=status).json
+    schema.validate(command, answer)
+    return answer

@@ -40,6 +40,9 @@ class MappedMethod {
   }
 
   std::string locals(uint32_t bci) const { return spell(method_->localsAt(bci)); }
+  std::string debuggedLocals(uint32_t bci) const {
+    return spell(mapLocals(method_->rom(), bci, openj9::code::LocalsKept::assigned));
+  }
   std::string operands(uint32_t bci) const { return spell(method_->operandsAt(bci)); }
 
  private:
@@ -70,6 +73,20 @@ TEST_CASE("a local is a reference only while some path will read it as one", "[o
   CHECK(method.locals(0) == "0101");
   CHECK(method.locals(7) == "0001");
   CHECK(method.locals(14) == "0011");
+}
+
+TEST_CASE("under a debugger a local is a reference if every path assigned one", "[openj9][code]") {
+  const MappedMethod method({.temporaries = 3,
+                             .bytecodes = {kAload0, kAstore, 1,      // 0
+                                           kAload0, kAstore, 2,      // 3
+                                           kIconst0, kIfeq, u16(6),  // 6
+                                           kLconst0, kLstore, 0,     // 10
+                                           kReturn}});               // 13
+
+  CHECK(method.debuggedLocals(0) == "000");
+  CHECK(method.debuggedLocals(10) == "011");
+  CHECK(method.debuggedLocals(13) == "001");
+  CHECK(method.locals(13) == "000");
 }
 
 TEST_CASE("a local that only a handler reads is live inside its range", "[openj9][code]") {

@@ -110,8 +110,11 @@ class MethodListing {
     std::string operands = "?";  // Dead code has no map.
     Diagnostics().attempt(
         "", [&] { operands = bitsOf(openj9::code::mapOperands(method_, constants_, bci)); });
-    return fmt::format("    // locals [{}] stack [{}]",
-                       bitsOf(openj9::code::mapLocals(method_, bci)), operands);
+    return fmt::format(
+        "    // locals [{}] stack [{}]",
+        bitsOf(openj9::code::mapLocals(
+            method_, bci, openj9::code::localsKeptBy(openj9::javaVm(invocation_.jvm())))),
+        operands);
   }
 
   const Invocation& invocation_;
