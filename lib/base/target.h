@@ -35,7 +35,8 @@ inline T load(const uint8_t* bytes, std::endian order) {
 }
 
 /// Reads an unsigned integer of 1, 2, 4 or 8 bytes.
-inline uint64_t loadUnsigned(const uint8_t* bytes, unsigned size, std::endian order) {
+[[gnu::always_inline]] inline uint64_t loadUnsigned(const uint8_t* bytes, unsigned size,
+                                                    std::endian order) {
   switch (size) {
     case 1: return *bytes;
     case 2: return load<uint16_t>(bytes, order);

@@ -83,7 +83,7 @@ class ShapeIndex {
 
   /// All that a search reads. A kernel keeps a copy, which its own stores cannot alias.
   struct Finder {
-    const Shape* operator()(uint64_t classWord) const {
+    [[gnu::always_inline]] const Shape* operator()(uint64_t classWord) const {
       const uint64_t index = (classWord >> shift) - firstIndex;
       if (index >= direct.size()) [[unlikely]]
         return scattered.find(classWord);
@@ -99,7 +99,7 @@ class ShapeIndex {
   };
 
   Finder finder() const { return {shift_, firstIndex_, direct_, scattered_}; }
-  const Shape* find(uint64_t classWord) const { return finder()(classWord); }
+  [[gnu::always_inline]] const Shape* find(uint64_t classWord) const { return finder()(classWord); }
 
  private:
   static constexpr uint64_t kMaxDirectShapes = 1 << 20;

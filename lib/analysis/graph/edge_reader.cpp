@@ -105,7 +105,7 @@ void EdgeReader::read(std::span<const ObjectId> sources, ElementRange elements) 
 }
 
 /// The address is left out if it is of no use and would take a search.
-inline HeapObject EdgeReader::locate(ObjectId id) {
+[[gnu::always_inline]] inline HeapObject EdgeReader::locate(ObjectId id) {
   const ObjectShape shape = objects_.classAndLengthOf(id);
   HeapObject object{0, shape.bytes, shape.classIndex, shape.length};
   if (starts_.isNext(id) || graph_.slots().hasSlots(shape.classIndex)) {
@@ -115,8 +115,8 @@ inline HeapObject EdgeReader::locate(ObjectId id) {
   return object;
 }
 
-inline void EdgeReader::readObject(uint32_t source, const HeapObject& object,
-                                   ElementRange elements) {
+[[gnu::always_inline]] inline void EdgeReader::readObject(uint32_t source, const HeapObject& object,
+                                                          ElementRange elements) {
   const auto add = [&](ObjectId target, uint64_t contents) {
     edges_[count_] = {source, target};
     contents_[count_] = contents;

@@ -95,8 +95,8 @@ class SlotReader {
   /// or an element's index. Pass `contents` through ObjectModel::decodeSlots(), many at a time;
   /// ZGC's null is 0 only after that. Throws CorruptData.
   template <class Visit>
-  void forEach(const HeapObject& object, SlotFilter filter, const Visit& visit,
-               ElementRange elements = {}) {
+  [[gnu::always_inline]] void forEach(const HeapObject& object, SlotFilter filter,
+                                      const Visit& visit, ElementRange elements = {}) {
     const ReferenceSlots::Layout& layout = slots_.layoutOf(object.classIndex);
     switch (layout.kind) {
       case Kind::none: return;

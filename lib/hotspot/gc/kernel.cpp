@@ -124,8 +124,8 @@ void Kernel::scanAs(Scan& scan) const {
   };
   if (static_cast<ScanMethod>(scan.span->method) == ScanMethod::contiguous)
     return runScan(scan, decodePlain, decode);
-  const auto decodeMarked = [&, marks = marks_[scan.span->parameter]](Address address,
-                                                                      const uint8_t* object) {
+  const auto decodeMarked = [&, marks = marks_[scan.span->parameter] ](
+      Address address, const uint8_t* object) __attribute__((always_inline)) {
     return marks.isMarked(address) ? decodePlain(address, object) : PlainObject();
   };
   runScan(scan, decodeMarked, decode);

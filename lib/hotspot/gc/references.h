@@ -17,7 +17,7 @@ class References {
   /// Whether decoding a slot takes more than SlotEncoding::decode().
   bool needLookUp() const { return colored_ || forwarding_.phase() == Forwarding::Phase::copying; }
 
-  Address decodeSlot(uint64_t slot) const {
+  [[gnu::always_inline]] Address decodeSlot(uint64_t slot) const {
     return colored_ ? colored_->decode(slot) : forwarding_.follow(encoding_.decode(slot));
   }
   Address decodeHandle(uint64_t word) const {

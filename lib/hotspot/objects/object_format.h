@@ -12,7 +12,7 @@ struct ObjectFormat {
 
   // These read `headerBytes` of an object.
   uint64_t markOf(const uint8_t* object) const { return loadUnsigned(object, wordSize, byteOrder); }
-  uint64_t classWordOf(const uint8_t* object) const {
+  [[gnu::always_inline]] uint64_t classWordOf(const uint8_t* object) const {
     if (classWord == ClassWord::inMark) return load<uint64_t>(object, byteOrder) >> classShift;
     return loadUnsigned(object + classOffset, classPointers.bytes, byteOrder);
   }

@@ -29,7 +29,9 @@ class Shapes {
 
   const ObjectFormat& format() const { return format_; }
   const ShapeIndex<Shape>& index() const { return index_; }
-  const Shape* find(uint64_t classWord) const { return index_.find(classWord); }
+  [[gnu::always_inline]] const Shape* find(uint64_t classWord) const {
+    return index_.find(classWord);
+  }
   /// Whether the VM has classes of its own for fillers, as since 19.
   bool hasFillerClasses() const { return hasFillerClasses_; }
 

@@ -48,7 +48,8 @@ void scanLinear(Scan& scan, const HeaderParser& parser) {
 
 template <class Decoder>
 void scanMarked(Scan& scan, const HeaderParser& parser, const MarkBits marks) {
-  const auto decodePlain = [&, decode = Decoder(parser)](Address address, const uint8_t* bytes) {
+  const auto decodePlain = [&, decode = Decoder(parser) ](Address address, const uint8_t* bytes)
+      __attribute__((always_inline)) {
     return marks.isMarked(address) ? decode(address, bytes) : PlainObject();
   };
   // Looking no further keeps each guess at a start cheap.
@@ -68,7 +69,8 @@ void scanCells(Scan& scan, const HeaderParser& parser, uint64_t cellBytes) {
     scan.stuck = true;
     return;
   }
-  const auto decodePlain = [&, decode = Decoder(parser)](Address address, const uint8_t* bytes) {
+  const auto decodePlain = [&, decode = Decoder(parser) ](Address address, const uint8_t* bytes)
+      __attribute__((always_inline)) {
     PlainObject object = decode(address, bytes);
     object.bytes = object.bytes - 1 < cellBytes ? cellBytes : 0;
     return object;

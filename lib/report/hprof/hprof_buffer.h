@@ -52,7 +52,7 @@ class Buffer {
   std::string_view view() const { return {bytes_.data(), size_}; }
 
   /// The low `bytes` (1 to 8) of `value`.
-  void put(uint64_t value, unsigned bytes) {
+  [[gnu::always_inline]] void put(uint64_t value, unsigned bytes) {
     uint64_t bigEndian = value << (64 - 8 * bytes);
     if constexpr (std::endian::native == std::endian::little) bigEndian = byteSwap(bigEndian);
     std::memcpy(extend(sizeof bigEndian), &bigEndian, sizeof bigEndian);

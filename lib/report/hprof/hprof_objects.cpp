@@ -39,8 +39,10 @@ class ObjectEncoder {
   void run() {
     if (task_.slice) return writeSlice(graph_.object(task_.first), *task_.slice);
     out_.record(Record::heapSegment, [&] {
+      const ObjectIndex& index = graph_.objects().index();
+      RankedSet::Cursor starts(index.starts());
       for (ObjectId id = task_.first; id != task_.end; ++id)
-        if (isWanted(id)) write(id);
+        if (isWanted(id)) write(id, index.addressAt(starts.member(id)));
     });
   }
 
@@ -52,8 +54,9 @@ class ObjectEncoder {
  private:
   bool isWanted(ObjectId id) const { return options_.only == nullptr || options_.only->has(id); }
 
-  void write(ObjectId id) {
-    const Object object = graph_.object(id);
+  void write(ObjectId id, Address address) {
+    const ObjectShape& shape = graph_.objects().shapeOf(id);
+    const Object object{address, &graph_.classOf(id), shape.bytes, shape.length};
     const ClassPlan& plan = plans_[object.klass->index];
     if (object.klass->isArray()) {
       writeArrayHeader(object, object.length);

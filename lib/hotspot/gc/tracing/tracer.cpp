@@ -109,7 +109,7 @@ inline void Tracer::visitOldest() {
   if (!oldest.isGuess) noteBad(oldest.area->range.start + oldest.offset);
 }
 
-inline void Tracer::enqueue(const Candidate& candidate) {
+[[gnu::always_inline]] inline void Tracer::enqueue(const Candidate& candidate) {
   constexpr size_t kUsualObjectBytes = 40;
   if (candidate.offset < candidate.area->bytes.size()) {
     __builtin_prefetch(candidate.area->bytes.data() + candidate.offset);
@@ -119,7 +119,7 @@ inline void Tracer::enqueue(const Candidate& candidate) {
   ring_[entered_++ % ring_.size()] = candidate;
 }
 
-inline void Tracer::reach(Address object, bool isGuess) {
+[[gnu::always_inline]] inline void Tracer::reach(Address object, bool isGuess) {
   if (object == 0) return;
   const ReachedObjects::Area* area = reached_.areaAt(object);
   if (area == nullptr || lowBits(object, alignmentShift_) != 0) [[unlikely]] {
