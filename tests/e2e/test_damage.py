@@ -10,6 +10,7 @@ import subprocess
 import pytest
 from core_file import PAGE, CoreFile
 from harness import JDDR, jddr, jddr_json, vm_params
+from harness.tour import SHELL_COMMANDS
 
 SEEDS = range(*map(int, os.environ.get("JDDR_DAMAGE_SEEDS", "0:8").split(":")))
 MAX_KIB = 1 << 20
@@ -25,7 +26,6 @@ MAIN_COMMANDS = [
     "regions", "freelist", "verify", "classes", "loaders", "flags", "properties", "native", "roots",
     "leaks", "class java.lang.Thread", "object {0}", "path {0}", "whatis {1}",
 ]
-SHELL_COMMANDS = {"open", "close", "run", "history", "set logging", "cd", "quit"}
 
 
 class Vandal:
