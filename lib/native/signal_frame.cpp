@@ -85,14 +85,14 @@ class SignalFrameMatcher {
 
 std::optional<Registers> readX86Context(const Target& target, Bytes saved, llvm::StringRef names) {
   Registers registers;
-  for (const llvm::StringRef name : llvm::split(names, ' ')) {
+  for (const std::string_view name : llvm::split(names, ' ')) {
     if (saved.size() < target.pointerSize) return std::nullopt;
     const uint64_t value = loadUnsigned(saved.data(), target.pointerSize, target.byteOrder);
     saved = saved.subspan(target.pointerSize);
     if (name != "-") registers.all.push_back({name, value});
-    if (name.endswith("ip")) registers.pc = value;
-    if (name.endswith("sp")) registers.sp = value;
-    if (name.endswith("bp")) registers.fp = value;
+    if (name.ends_with("ip")) registers.pc = value;
+    if (name.ends_with("sp")) registers.sp = value;
+    if (name.ends_with("bp")) registers.fp = value;
   }
   return registers;
 }

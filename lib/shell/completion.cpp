@@ -23,8 +23,8 @@ class Completer {
   /// `before` is the line up to the word that is being typed.
   void offerAfter(llvm::StringRef before) {
     before = before.rtrim();
-    if (before.endswith(">")) return offerFiles();
-    if (before.endswith("|")) return offer(filterNames());
+    if (before.take_back() == ">") return offerFiles();
+    if (before.take_back() == "|") return offer(filterNames());
     if (before.contains('|')) return;
     Words words = parseLine(before).command;
     if (!words.empty() && commandNamed(words[0]) == commandNamed("help"))
@@ -51,7 +51,7 @@ class Completer {
   const Jvm& jvm() { return session().jvm(); }
 
   void offer(std::string_view candidate) {
-    if (llvm::StringRef(candidate).startswith_insensitive(typed()))
+    if (llvm::StringRef(candidate).take_front(typed().size()).equals_insensitive(typed()))
       completion_.candidates.emplace_back(candidate);
   }
 
