@@ -51,7 +51,7 @@ class Completer {
   const Jvm& jvm() { return session().jvm(); }
 
   void offer(std::string_view candidate) {
-    if (llvm::StringRef(candidate).take_front(typed().size()).equals_insensitive(typed()))
+    if (equalsIgnoringCase(candidate.substr(0, typed().size()), typed()))
       completion_.candidates.emplace_back(candidate);
   }
 
