@@ -9,17 +9,18 @@ from harness import DEBIAN, JDDR
 PROMPT = "jddr> "
 UP = "\x1b[A"
 BOLD = "\x1b[1m"
-# Every zero byte matches and none is so aligned, which takes seconds.
+# Every zero byte matches and none is so aligned.
 SLOW_SEARCH = "find 0x00,,,999999999999999,0,1"
+# Enough zeros for that search to last well past the second after which progress is shown.
+LARGE_HEAP = ["-Xms2g", "-Xmx2g"]
 
 
 @pytest.fixture
 def start(dump_of, tmp_path):
-    """start(VARIABLE=value, ...) gives a shell at its first prompt."""
-    dump = dump_of(DEBIAN, "Planted").path
+    """start([DUMP], VARIABLE=value, ...) gives a shell at its first prompt."""
     shells = []
 
-    def spawn(**variables):
+    def spawn(dump=dump_of(DEBIAN, "Planted").path, **variables):
         environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "TERM": "xterm",
                        "LANG": "C.UTF-8", "PAGER": "", **variables}
         shell = pexpect.spawn(str(JDDR), [str(dump)], env=environment, encoding="utf-8",
@@ -31,6 +32,11 @@ def start(dump_of, tmp_path):
     yield spawn
     for shell in shells:
         shell.close(force=True)
+
+
+@pytest.fixture
+def large_dump(dump_of):
+    return dump_of(DEBIAN, "Planted", options=LARGE_HEAP).path
 
 
 def answer(shell, keys):
@@ -92,8 +98,8 @@ def test_ctrl_c_at_the_prompt_drops_the_line(start):
     assert answer(shell, "print 7").strip() == "0x0000000000000007 (7)"
 
 
-def test_a_long_command_shows_progress_and_ctrl_c_stops_only_it(start):
-    shell = start()
+def test_a_long_command_shows_progress_and_ctrl_c_stops_only_it(start, large_dump):
+    shell = start(large_dump)
     shell.sendline(SLOW_SEARCH)
     shell.expect(r"Searching memory \[#* *\] \d+%")
     shell.sendintr()
@@ -102,8 +108,8 @@ def test_a_long_command_shows_progress_and_ctrl_c_stops_only_it(start):
     assert "Planted$Node" in answer(shell, "histo")
 
 
-def test_ctrl_c_ends_a_script_with_130(dump_of):
-    arguments = [str(dump_of(DEBIAN, "Planted").path), "--verbose", "-c", SLOW_SEARCH, "-c", "p 7"]
+def test_ctrl_c_ends_a_script_with_130(large_dump):
+    arguments = [str(large_dump), "--verbose", "-c", SLOW_SEARCH, "-c", "p 7"]
     script = pexpect.spawn(str(JDDR), arguments, encoding="utf-8", timeout=120)
     script.expect_exact("Searching memory")
     script.sendintr()
