@@ -25,6 +25,20 @@ foreach(layer IN LISTS layers)
   endif()
 endforeach()
 
+# The headers of earlier releases. One that only moved needs no file, just a line in moved.txt.
+set(compat ${PROJECT_SOURCE_DIR}/include/jddr/compat)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${compat}/moved.txt)
+file(STRINGS ${compat}/moved.txt moves REGEX "^[^#]")
+foreach(move IN LISTS moves)
+  separate_arguments(move)
+  list(POP_FRONT move old)
+  list(TRANSFORM move REPLACE "(.+)" "#include \"\\1\"\n")
+  string(JOIN "" includes ${move})
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/forwarded/${old} CONTENT "${includes}")
+endforeach()
+install(DIRECTORY ${compat}/ ${PROJECT_BINARY_DIR}/forwarded/ DESTINATION include/jddr
+        COMPONENT development FILES_MATCHING PATTERN *.h)
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/jddr)
 install(EXPORT jddr NAMESPACE jddr:: FILE jddr-targets.cmake DESTINATION ${package_folder}
         COMPONENT development)

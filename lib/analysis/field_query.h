@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/summary.h"
+#include "jdk/summary.h"
 
 namespace jddr {
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "base/dump_text.h"
 #include "base/target.h"
 #include "base/work.h"
 
@@ -88,7 +89,7 @@ struct Dump {
   Target target;
   std::string operatingSystem;  ///< "linux", "windows", "macos".
   uint64_t processId = 0;
-  std::string commandLine;  ///< May be cut short or empty.
+  DumpText commandLine;  ///< May be cut short or empty.
   bool truncated = false;
   std::string writer;          ///< "kernel", "gcore", "Breakpad"; empty if unknown.
   std::string container;       ///< "gzip", "zip"; empty for a plain file.

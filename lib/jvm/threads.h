@@ -73,7 +73,7 @@ struct DumpCause {
   enum class Kind { requested, crash, outOfMemory };
 
   Kind kind = Kind::requested;
-  std::string message;          ///< An OutOfMemoryError's, or the VM's own for a fatal error.
+  DumpText message;             ///< An OutOfMemoryError's, or the VM's own for a fatal error.
   uint64_t nativeThreadId = 0;  ///< The guilty thread, if there is one.
   std::optional<Fault> fault;   ///< For a crash: the real one, not the dump file's.
 };

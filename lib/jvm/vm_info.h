@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "base/dump_text.h"
 
 namespace jddr {
 
@@ -22,7 +23,7 @@ struct VmInfo {
   /// "cms", "g1", "shenandoah", "epsilon", "zgc".
   std::string collector;
   std::string collectorMode;  ///< "generational", "concurrent scavenge"; mostly empty.
-  std::string commandLine;
+  DumpText commandLine;
   bool compressedReferences = false;
   bool collecting = false;  ///< A collection was running.
   std::optional<uint64_t> maxHeapBytes;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 namespace jddr {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <map>
 
-#include "analysis/collections.h"
 #include "analysis/graph/edge_reader.h"
 #include "base/text.h"
+#include "jdk/collections.h"
 
 namespace jddr {
 namespace {

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "analysis/threads/thread_set.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 namespace jddr {
 namespace {

@@ -6,8 +6,8 @@
 #include <unordered_set>
 
 #include "analysis/class_selection.h"
+#include "jdk/object_reader.h"
 #include "jvm/heap_walk.h"
-#include "jvm/object_reader.h"
 
 namespace jddr {
 namespace {

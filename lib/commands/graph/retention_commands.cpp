@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "analysis/graph/leaks.h"
-#include "analysis/summary.h"
 #include "base/text.h"
 #include "commands/graph/cached_graph.h"
 #include "commands/graph/path_views.h"
+#include "jdk/summary.h"
 
 namespace jddr {
 namespace {

@@ -3,7 +3,7 @@
 #include "analysis/graph/waste.h"
 #include "base/text.h"
 #include "commands/graph/cached_graph.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 namespace jddr {
 namespace {

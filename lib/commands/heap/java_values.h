@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/summary.h"
 #include "commands/command.h"
+#include "jdk/summary.h"
 
 namespace jddr {
 

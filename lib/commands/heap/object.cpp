@@ -2,10 +2,10 @@
 
 #include <unordered_set>
 
-#include "analysis/collections.h"
 #include "base/text.h"
 #include "commands/heap/heap_commands.h"
 #include "commands/heap/java_values.h"
+#include "jdk/collections.h"
 #include "jvm/heap_walk.h"
 
 namespace jddr {

@@ -1,6 +1,6 @@
-#include "analysis/properties.h"
 #include "base/text.h"
 #include "commands/heap/heap_commands.h"
+#include "jdk/properties.h"
 
 namespace jddr {
 namespace {
@@ -46,7 +46,7 @@ void runFlags(Invocation& invocation) {
 void runProperties(Invocation& invocation) {
   std::vector<Table::Row> rows;
   for (const auto& [name, value] :
-       readSystemProperties(invocation.jvm(), invocation.work.diagnostics))
+       systemPropertiesOf(invocation.jvm(), invocation.work.diagnostics))
     if (isAskedFor(invocation, name))
       rows.push_back({name, invocation.redact ? Value() : Value(value)});
   invocation.report.table("properties",

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "commands/inspect/structure_names.h"
 #include "commands/suggestions.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 namespace jddr {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "commands/inspect/c_value.h"
 #include "commands/parsing.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 namespace jddr {
 

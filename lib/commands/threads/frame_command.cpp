@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "analysis/summary.h"
 #include "base/text.h"
 #include "commands/threads/stack_views.h"
 #include "commands/threads/thread_commands.h"
+#include "jdk/summary.h"
 
 namespace jddr {
 namespace {

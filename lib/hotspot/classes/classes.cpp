@@ -7,7 +7,7 @@
 #include "hotspot/classes/metadata.h"
 #include "hotspot/gc/references.h"
 #include "hotspot/objects/mark_words.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 namespace jddr::hotspot {
 namespace {

@@ -7,7 +7,7 @@
 #include "hotspot/code/code_cache.h"
 #include "hotspot/code/reference_map.h"
 #include "hotspot/stacks/frame_layout.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 namespace jddr::hotspot::execution {
 

@@ -1,6 +1,6 @@
 #include "openj9/classes/modules.h"
 
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 #include "openj9/containers/hash_table.h"
 #include "openj9/vm.h"
 

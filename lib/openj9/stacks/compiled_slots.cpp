@@ -1,6 +1,6 @@
 #include "openj9/stacks/compiled_slots.h"
 
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 #include "openj9/containers/linked_list.h"
 
 namespace jddr::openj9::stacks {

@@ -3,8 +3,8 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "jdk/object_reader.h"
 #include "jvm/heap_walk.h"
-#include "jvm/object_reader.h"
 #include "openj9/stacks/stack.h"
 #include "openj9/stacks/thread_list.h"
 

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "dump/faults.h"
 #include "dump/registers.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 #include "native/signal_frame.h"
 #include "openj9/vm.h"
 #include "structures/openj9/stacks.h"

@@ -1,7 +1,7 @@
 #include "openj9/stacks/thread_list.h"
 
 #include "base/text.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 #include "openj9/stacks/stack.h"
 
 namespace jddr::openj9::stacks {

@@ -1,4 +1,4 @@
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 #include "support/catch.h"
 #include "support/hotspot/collectors.h"
 

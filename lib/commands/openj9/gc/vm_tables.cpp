@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "commands/openj9/gc/gc_commands.h"
 #include "commands/require_openj9.h"
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 #include "openj9/classes/modules.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/tables.h"

@@ -1,9 +1,9 @@
-#include "analysis/summary.h"
+#include "jdk/summary.h"
 
 #include <fmt/format.h>
 
-#include "analysis/collections.h"
 #include "base/text.h"
+#include "jdk/collections.h"
 
 namespace jddr {
 namespace {
@@ -22,27 +22,37 @@ constexpr std::string_view kBoxClasses[] = {"java.lang.Boolean",
                                             "java.util.concurrent.atomic.AtomicInteger",
                                             "java.util.concurrent.atomic.AtomicLong"};
 
-std::string summarizePrimitive(const JavaValue& value) {
+DumpText summarizePrimitive(const JavaValue& value) {
   switch (value.type) {
-    case JavaType::boolean: return value.bits != 0 ? "true" : "false";
+    case JavaType::boolean: return DumpText::format("{}", value.bits != 0);
     case JavaType::character:
-      return "'" + utf8FromUtf16(std::u16string(1, static_cast<char16_t>(value.bits))) + "'";
-    case JavaType::singleFloat: return fmt::to_string(static_cast<float>(value.floating()));
-    case JavaType::doubleFloat: return fmt::to_string(value.floating());
-    default: return fmt::to_string(value.integer());
+      return DumpText::format("'{}'",
+                              utf8FromUtf16(std::u16string(1, static_cast<char16_t>(value.bits))));
+    case JavaType::singleFloat: return DumpText::format("{}", static_cast<float>(value.floating()));
+    case JavaType::doubleFloat: return DumpText::format("{}", value.floating());
+    default: return DumpText::format("{}", value.integer());
   }
 }
 
-std::string joinItems(std::vector<std::string> items, uint64_t size, bool isMap) {
-  const bool isCut = items.size() < size;
-  if (isCut) items.emplace_back("...");
-  return fmt::format("{}{}{}{}", isMap ? '{' : '[', fmt::join(items, ", "), isMap ? '}' : ']',
-                     isCut ? " (size " + withCommas(size) + ")" : "");
+/// Redaction leaves only the size.
+DumpText joinItems(const std::vector<std::string>& items, uint64_t size, bool isMap) {
+  const auto join = [&](std::vector<std::string> shown) {
+    const bool isCut = shown.size() < size;
+    if (isCut) shown.emplace_back("...");
+    return fmt::format("{}{}{}{}", isMap ? '{' : '[', fmt::join(shown, ", "), isMap ? '}' : ']',
+                       isCut ? " (size " + withCommas(size) + ")" : "");
+  };
+  return {join(items), join({})};
 }
 
 }  // namespace
 
-std::optional<std::string> Summarizer::textOf(const Object& object, uint64_t maxCharacters) const {
+DumpText Summarizer::operator()(const JavaValue& value) const {
+  const DumpText summary = summarize(value, true);
+  return redact_ ? DumpText::plain(summary.redacted()) : summary;
+}
+
+std::optional<DumpText> Summarizer::textOf(const Object& object, uint64_t maxCharacters) const {
   if (object.klass->name == "java.lang.String") return reader_.text(object, maxCharacters);
   if (object.klass->extends("java.lang.AbstractStringBuilder")) {
     if (const auto count = reader_.field(object, "count"))
@@ -60,14 +70,14 @@ std::optional<JavaValue> Summarizer::unboxed(const Object& object) const {
   return reader_.field(object, "value");
 }
 
-std::string Summarizer::summarize(const JavaValue& value, bool withItems) const {
+DumpText Summarizer::summarize(const JavaValue& value, bool withItems) const {
   if (value.type != JavaType::reference) return summarizePrimitive(value);
-  if (value.address() == 0) return "null";
+  if (value.address() == 0) return DumpText::plain("null");
   const Object object = reader_.at(value.address());
   if (const auto primitive = unboxed(object)) return summarizePrimitive(*primitive);
   if (object.klass->name == "java.lang.Class") {
     const Class* mirrored = model_.classOfMirror(object);
-    return mirrored != nullptr ? "class " + mirrored->name : "";
+    return mirrored != nullptr ? DumpText::plain("class " + mirrored->name) : "";
   }
   if (object.klass->isArray()) return withItems ? summarizeArray(object) : "";
   if (isCollection(*object.klass)) return withItems ? summarizeCollection(object) : "";
@@ -75,36 +85,36 @@ std::string Summarizer::summarize(const JavaValue& value, bool withItems) const 
 }
 
 std::string Summarizer::summarizeItem(const JavaValue& value) const {
-  std::string summary = summarize(value, false);
+  std::string summary = summarize(value, false).unredacted();
   if (!summary.empty()) return summary;
   const std::string& name = reader_.at(value.address()).klass->name;
   return name.substr(name.rfind('.') + 1) + "@" + hex(value.address());
 }
 
-std::string Summarizer::summarizeText(const Object& object) const {
-  const std::optional<std::string> start = textOf(object, kSummaryCharacters);
-  if (!start || object.klass->extends("java.lang.Enum")) return start.value_or("");
-  if (redact_) return "(redacted)";
-  const bool isCut = textOf(object, kSummaryCharacters + 1) != start;
-  return fmt::format("\"{}\"{}", *start, isCut ? "..." : "");
+DumpText Summarizer::summarizeText(const Object& object) const {
+  const std::string start = textOf(object, kSummaryCharacters).value_or("").unredacted();
+  if (object.klass->extends("java.lang.Enum")) return DumpText::plain(start);
+  const std::optional<DumpText> longer = textOf(object, kSummaryCharacters + 1);
+  if (!longer) return {};
+  return fmt::format("\"{}\"{}", start, longer->unredacted() != start ? "..." : "");
 }
 
-std::string Summarizer::summarizeArray(const Object& array) const {
+DumpText Summarizer::summarizeArray(const Object& array) const {
   std::vector<std::string> items;
-  for (const JavaValue& element : reader_.elements(array, 0, redact_ ? 0 : kSummaryItems))
+  for (const JavaValue& element : reader_.elements(array, 0, kSummaryItems))
     items.push_back(summarizeItem(element));
-  return joinItems(std::move(items), array.length, false);
+  return joinItems(items, array.length, false);
 }
 
-std::string Summarizer::summarizeCollection(const Object& object) const {
-  const auto collection = readCollection(reader_, object, redact_ ? 0 : kSummaryItems);
+DumpText Summarizer::summarizeCollection(const Object& object) const {
+  const auto collection = readCollection(reader_, object, kSummaryItems);
   if (!collection) return "";
   std::vector<std::string> items;
   for (const auto& [key, value] : collection->entries) {
     items.push_back((collection->isMap ? summarizeItem({.bits = key}) + "=" : "") +
                     summarizeItem({.bits = value}));
   }
-  return joinItems(std::move(items), collection->size, collection->isMap);
+  return joinItems(items, collection->size, collection->isMap);
 }
 
 }  // namespace jddr

@@ -1,4 +1,4 @@
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 #include <bit>
 
@@ -106,7 +106,7 @@ ObjectReader::Characters ObjectReader::charactersOf(const Object& string) const 
 
 uint64_t ObjectReader::textLength(const Object& string) const { return charactersOf(string).count; }
 
-std::string ObjectReader::text(const Object& string, uint64_t maxCharacters) const {
+DumpText ObjectReader::text(const Object& string, uint64_t maxCharacters) const {
   const auto [array, length, width] = charactersOf(string);
   const uint64_t count = std::min(length, maxCharacters);
   if (count == 0) return {};

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "jvm/object_reader.h"
+#include "jdk/object_reader.h"
 
 namespace jddr {
 

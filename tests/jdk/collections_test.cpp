@@ -1,4 +1,4 @@
-#include "analysis/collections.h"
+#include "jdk/collections.h"
 
 #include "support/catch.h"
 #include "support/fake_jvm.h"

@@ -1,4 +1,4 @@
-#include "analysis/collections.h"
+#include "jdk/collections.h"
 
 #include <bit>
 #include <string_view>

@@ -1,11 +1,11 @@
-#include "analysis/properties.h"
+#include "jdk/properties.h"
 
-#include "analysis/collections.h"
-#include "analysis/summary.h"
+#include "jdk/collections.h"
+#include "jdk/summary.h"
 
 namespace jddr {
 
-std::map<std::string, std::string> readSystemProperties(const Jvm& jvm, Diagnostics& diagnostics) {
+std::map<std::string, DumpText> systemPropertiesOf(const Jvm& jvm, Diagnostics& diagnostics) {
   const ObjectReader reader(jvm);
   auto holder = reader.staticField("java.lang.System", "props");
   if (!holder) holder = reader.staticField("java.lang.System", "systemProperties");  // OpenJ9
@@ -14,15 +14,15 @@ std::map<std::string, std::string> readSystemProperties(const Jvm& jvm, Diagnost
                          : std::nullopt;
   if (!table) throw Unanswerable("the VM had not yet set its system properties; see 'flags'");
 
-  const Summarizer summarize(jvm, false);
+  const Summarizer summarize(jvm);
   // A program may put objects other than strings there.
   const auto textAt = [&](Address address) {
     const Object object = reader.at(address);
-    if (auto text = summarize.textOf(object)) return *text;
-    const std::string summary = summarize({.bits = address});
+    if (auto text = summarize.textOf(object)) return text->unredacted();
+    const std::string summary = summarize({.bits = address}).unredacted();
     return summary.empty() ? object.klass->name : summary;
   };
-  std::map<std::string, std::string> properties;
+  std::map<std::string, DumpText> properties;
   for (const Collection::Entry& entry : table->entries)
     diagnostics.attempt("a property",
                         [&] { properties.emplace(textAt(entry.key), textAt(entry.value)); });

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "base/dump_text.h"
 #include "jvm/jvm.h"
 
 namespace jddr {
@@ -36,7 +37,7 @@ class ObjectReader {
   std::vector<JavaValue> elements(const Object& array, uint64_t first = 0,
                                   uint64_t count = UINT64_MAX) const;
   /// A java.lang.String's text in UTF-8, cut after `maxCharacters`.
-  std::string text(const Object& string, uint64_t maxCharacters = UINT64_MAX) const;
+  DumpText text(const Object& string, uint64_t maxCharacters = UINT64_MAX) const;
   uint64_t textLength(const Object& string) const;
 
  private:
