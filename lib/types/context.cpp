@@ -102,4 +102,14 @@ const Binding& Context::require(const MemberNames& names) const {
                                  first(names.members)));
 }
 
+void Context::noteRecognised(std::string_view what) const {
+  const std::scoped_lock lock(recognisedMutex_);
+  if (!recognised_.contains(what)) recognised_.emplace(what);
+}
+
+std::vector<std::string> Context::recognised() const {
+  const std::scoped_lock lock(recognisedMutex_);
+  return {recognised_.begin(), recognised_.end()};
+}
+
 }  // namespace jddr

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <set>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "memory/address_space.h"
 #include "types/structure_table.h"
@@ -53,6 +57,12 @@ class Context {
   /// Like bind(), but throws Unanswerable, with the name, if this VM does not describe it.
   const Binding& require(const MemberNames& names) const;
 
+  /// Records that an answer rests on `what`, a structure that the VM does not describe and that
+  /// was recognised by its contents. `info` and --verbose show the phrase to the user.
+  void noteRecognised(std::string_view what) const;
+  /// Those noted so far, sorted, without repeats.
+  std::vector<std::string> recognised() const;
+
   /// Full words until the VM's bootstrap says otherwise.
   SlotEncoding objectReferences;
   SlotEncoding classReferences;
@@ -63,6 +73,8 @@ class Context {
   const AddressSpace& memory_;
   StructureTable structures_;
   std::unique_ptr<Bindings> bindings_;
+  mutable std::mutex recognisedMutex_;
+  mutable std::set<std::string, std::less<>> recognised_;
 };
 
 }  // namespace jddr

@@ -17,6 +17,11 @@ class RawPointer {
   const Context& context() const { return *context_; }
   const AddressSpace& memory() const { return context_->memory(); }
   Address address() const { return address_; }
+  UDATA asUDATA() const { return UDATA::wrap(context_->target(), address_); }
+  /// The `bytes` from here. The end wraps as the target's pointers do, which leaves it empty.
+  AddressRange extent(Scalar bytes) const {
+    return {address_, RawPointer(*context_, address_ + bytes.bits()).address_};
+  }
   bool isNull() const { return address_ == 0; }
   bool anyBitsIn(uint64_t mask) const { return (address_ & mask) != 0; }
   bool allBitsIn(uint64_t mask) const { return (address_ & mask) == mask; }
@@ -45,6 +50,7 @@ class PointerOperations : public Base {
   PointerOperations(const Context& context, Address address) : Base(context, address) {}
 
   static Self cast(const RawPointer& other) { return Self(other.context(), other.address()); }
+  static Self cast(const Context& context, Scalar address) { return Self(context, address.bits()); }
 
   Self addOffset(Scalar bytes) const { return moveTo(this->address() + bytes.bits()); }
   Self subOffset(Scalar bytes) const { return moveTo(this->address() - bytes.bits()); }

@@ -53,6 +53,18 @@ TEST_CASE("pointer arithmetic counts elements or bytes, and wraps as the target 
   CHECK(pointer < pointer.add(1));
   CHECK(U8Pointer::cast(pointer).sub(0x1001).address() == lowBits(UINT64_MAX, word * 8));
   CHECK(pointer.sub(0x1000 / word).isNull());
+
+  const U8Pointer last = U8Pointer::cast(bare.context, pointer.asUDATA() - 0x1010);
+  CHECK(last.address() == lowBits(~uint64_t{0xF}, word * 8));
+  CHECK(last.extent(8).size() == 8);
+  CHECK(last.extent(0x20) == AddressRange{last.address(), 0x10});
+}
+
+TEST_CASE("recognised structures are listed in order, once each", "[types]") {
+  const BareContext bare(imageWithPage());
+  for (const char* what : {"the table", "a bitmap", "the table"}) bare.context.noteRecognised(what);
+
+  CHECK(bare.context.recognised() == std::vector<std::string>{"a bitmap", "the table"});
 }
 
 TEST_CASE("self-relative pointers count from themselves, and 0 is null", "[types]") {
