@@ -26,17 +26,30 @@ std::string decodeUtf16Script(std::istream& in) {
   return text;
 }
 
+/// Reads to a line's end: LF, CRLF or a bare CR. It never looks past a CR, so that a program that
+/// feeds us through a pipe has its answer before it sends more.
+bool readScriptLine(std::istream& in, std::string& line, bool& afterCarriageReturn) {
+  line.clear();
+  for (char each = 0; in.get(each);) {
+    const bool endsCrLf = each == '\n' && afterCarriageReturn;
+    afterCarriageReturn = each == '\r';
+    if (endsCrLf) continue;
+    if (each == '\n' || each == '\r') return true;
+    if (each == '\0') throw UsageError("the script is binary data, not lines of commands");
+    line += each;
+  }
+  return !line.empty();
+}
+
 }  // namespace
 
 void forEachScriptLine(std::istream& in, const std::function<bool(const std::string&)>& visit) {
   std::istringstream decoded;
   const bool isUtf16 = in.peek() >= 0xFE;
   if (isUtf16) decoded.str(decodeUtf16Script(in));
-  for (std::string line; std::getline(isUtf16 ? decoded : in, line);) {
-    if (line.find('\0') != std::string::npos)
-      throw UsageError("the script is binary data, not lines of commands");
+  bool afterCarriageReturn = false;
+  for (std::string line; readScriptLine(isUtf16 ? decoded : in, line, afterCarriageReturn);) {
     if (line.starts_with(kUtf8Mark)) line.erase(0, kUtf8Mark.size());
-    if (line.ends_with('\r')) line.pop_back();
     if (!visit(line)) return;
   }
 }

@@ -64,11 +64,12 @@ TEST_CASE("an -outfile that exists needs -append or -overwrite", "[shell]") {
   CHECK_FALSE(requestOf({"-core", "c", "-outfile", out, "-append"}).transcript.overwrite);
 }
 
-TEST_CASE("a script may have a byte-order mark and CRLF, or be UTF-16", "[shell]") {
+TEST_CASE("a script may have a byte-order mark, CRLF or bare CR, or be UTF-16", "[shell]") {
   using namespace std::string_view_literals;
   const TestFolder folder;
   const std::string_view bytes =
-      GENERATE("\xEF\xBB\xBFq\r\n?"sv, "\xFF\xFEq\0\r\0\n\0?\0"sv, "\xFE\xFF\0q\0\n\0?"sv);
+      GENERATE("\xEF\xBB\xBFq\r\n?"sv, "\xFF\xFEq\0\r\0\n\0?\0"sv, "\xFE\xFF\0q\0\n\0?"sv,
+               "q\r?\r"sv, "\xFF\xFEq\0\r\0?\0"sv);
   CHECK(requestOf({"-core", "c", "-cmdFile", folder.write("script", bytes)}).lines ==
         Words{"q", "?"});
 }
