@@ -12,7 +12,7 @@ target_compile_definitions(jddr_test_support PUBLIC JDDR_SOURCE_DIR="${PROJECT_S
 
 # One program for each folder, so that an edit relinks little.
 get_property(layers GLOBAL PROPERTY JDDR_LAYERS)
-foreach(folder IN LISTS layers ITEMS generator)
+foreach(folder IN LISTS layers ITEMS generator golden)
   if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
     add_executable(${folder}_test)
     jddr_folder_sources(${folder}_test ${folder}/*.cpp)
