@@ -230,7 +230,7 @@ class J9Shop : public J9Program {
     named["continuation"] = J9Stack(*this).interpret(nap, 0).toContinuation();
     const Address object = newObject(continuationClass, 24);
     write(object + 8, named["continuation"], 8);
-    writeReference(object + 16, newObject());
+    writeReference(object + 16, newVirtualThreadObject());
   }
 
   void addTables() {

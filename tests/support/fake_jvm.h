@@ -70,6 +70,7 @@ class FakeJvm {
   std::vector<Root> roots;
   std::vector<HiddenEdge> hiddenEdges;
   NativeMemory nativeMemory;
+  std::map<Address, ClassDetails> classDetails;  ///< By Class::address.
 
   // Filled by the functions above.
   std::deque<Class> classes;

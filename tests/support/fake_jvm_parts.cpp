@@ -29,7 +29,10 @@ class FakeClasses : public Classes {
   explicit FakeClasses(const Jvm& jvm) : fake_(fakeOf(jvm)) {
     adopt({fake_.classes.begin(), fake_.classes.end()}, fake_.loaders);
   }
-  ClassDetails details(const Class&) const override { return {}; }
+  ClassDetails details(const Class& klass) const override {
+    const auto found = fake_.classDetails.find(klass.address);
+    return found == fake_.classDetails.end() ? ClassDetails() : found->second;
+  }
 
  private:
   std::vector<Field> readDeclaredFields(const Class& klass) const override {

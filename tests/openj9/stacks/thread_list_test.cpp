@@ -40,16 +40,16 @@ TEST_CASE("a mounted virtual thread and its carrier have swapped stacks", "[open
                         .lockOffset = 4,
                         .backfillOffset = 20});
   continuationClass.set("initializeStatus", 1);
+  const Address carrierObject = program.newThreadObject();
   const auto stackIn = [&](const std::string& name) {
     return J9Stack(program).interpret(program.addMethod({.name = "Demo." + name + "()V"}), 0);
   };
   const auto addContinuation = [&](Address structure) {
     const Address object = program.newObject(continuationClass, 24);
     program.write(object + 8, structure, 8);
-    program.writeReference(object + 16, program.newObject());
+    program.writeReference(object + 16, program.newVirtualThreadObject());
     return structure;
   };
-  const Address carrierObject = program.newObject();
   stackIn("mounted").giveToNewThread("carrier").set(
       {{"currentContinuation", addContinuation(stackIn("carry").toContinuation())},
        {"carrierThreadObject", carrierObject}});

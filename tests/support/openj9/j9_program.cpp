@@ -57,6 +57,35 @@ Address J9Program::newObject(Address ramClass, uint64_t bytes) {
   return object;
 }
 
+Record J9Program::addSmallClass(const std::string& name, const std::string& reference,
+                                const std::vector<std::string>& numbers) {
+  J9ClassSpec spec{.name = name,
+                   .fields = {{reference, "Ljava/lang/Object;"}},
+                   .bytes = alignUp(2 * uint64_t{slotBytes()} + 4 * numbers.size(), 8),
+                   .referenceOffsets = {slotBytes()}};
+  for (const std::string& number : numbers) spec.fields.push_back({number, "I"});
+  return addClass(spec);
+}
+
+Address J9Program::newThreadObject() {
+  if (threadClass_ == 0)
+    threadClass_ =
+        addSmallClass("java/lang/Thread", "name", {"tid", "priority", "isDaemon", "pad"});
+  return newObject(threadClass_, 2 * uint64_t{slotBytes()} + 16);
+}
+
+Address J9Program::newVirtualThreadObject() {
+  if (virtualThreadClass_ == 0) {
+    virtualThreadClass_ =
+        addClass({.name = "java/lang/VirtualThread",
+                  .fields = {{"state", "I"}, {"pad", "I"}, {"RUNNABLE", "I", true}},
+                  .bytes = 32,
+                  .referenceOffsets = {4},
+                  .super = threadClass_});
+  }
+  return newObject(virtualThreadClass_, 32);
+}
+
 J9Method J9Program::addMethod(const J9MethodSpec& given) {
   const J9MethodSpec spec = withPlainBody(given);
   const size_t dot = spec.name.find('.');

@@ -116,6 +116,13 @@ class J9Program : public J9Heap {
 
   /// An instance of `ramClass`, or a plain Object.
   Address newObject(Address ramClass = 0, uint64_t bytes = 16);
+  /// A class that has one reference field, and then ints.
+  Record addSmallClass(const std::string& name, const std::string& reference,
+                       const std::vector<std::string>& numbers = {});
+  /// A java.lang.Thread without a name.
+  Address newThreadObject();
+  /// A runnable one. Call it after newThreadObject(), on a machine with compressed references.
+  Address newVirtualThreadObject();
   J9Method addMethod(const J9MethodSpec& spec);
   /// Bodies lie one after another, so that some share a bucket of the JIT's table.
   J9Body compile(const J9BodySpec& spec);
@@ -129,6 +136,8 @@ class J9Program : public J9Heap {
   Address nextObject_ = kBase;
   Address nextCode_ = kCodeCache;
   Address buckets_ = 0;
+  Address threadClass_ = 0;
+  Address virtualThreadClass_ = 0;
   std::map<uint64_t, std::vector<uint64_t>> bodiesByBucket_;
 };
 

@@ -159,7 +159,7 @@ Record J9Stack::giveToNewThread(const std::string& name, uint64_t nativeId) {
   J9Stack(program_).giveTo(program_.mainThread());
   return giveTo(program_.addThread())
       .set({{"osThread", program_.make("J9Thread", {{"tid", nativeId}})},
-            {"threadObject", program_.newObject()},
+            {"threadObject", program_.newThreadObject()},
             {"omrVMThread",
              program_.make("OMR_VMThread", {{"threadName", program_.allocateText(name)}})}});
 }
