@@ -23,6 +23,7 @@ enum class Storage {
   keys,     ///< The keys of a map.
 };
 
+/// A class, and the fields that it must have.
 struct KnownCollection {
   std::string_view className;
   Storage storage;
@@ -30,6 +31,15 @@ struct KnownCollection {
   std::string_view sizeField = {};
   std::string_view firstField = {};
 };
+
+constexpr JavaField kPropertiesMap{"java.util.Properties", "map"};
+constexpr JavaField kHashtableTable{"java.util.Hashtable", "table"};
+constexpr JavaField kHashMapTable{"java.util.HashMap", "table"};
+// Of the nodes of several collections.
+constexpr JavaField kNodeItem{{}, "item"}, kNodeNext{{}, "next"}, kNodeAfter{{}, "after"};
+constexpr JavaField kNodeKey{{}, "key"}, kWeakKey{{}, "referent"}, kNodeValue{{}, "value", "val"};
+constexpr JavaField kNodeLeft{{}, "left"}, kNodeRight{{}, "right"};
+constexpr JavaField kNextTable{{}, "nextTable"}, kFirstInBin{{}, "first"};
 
 constexpr KnownCollection kKnownCollections[] = {
     {"java.util.ArrayList", Storage::prefix, "elementData", "size"},
@@ -50,7 +60,7 @@ constexpr KnownCollection kKnownCollections[] = {
     {"java.util.concurrent.ConcurrentLinkedQueue", Storage::chain, "head"},
     {"java.util.LinkedHashMap", Storage::ordered, "head", "size"},
     {"java.util.HashMap", Storage::buckets, "table", "size"},
-    {"java.util.Properties", Storage::wrapped, "map"},  // Until JDK 9, a plain Hashtable.
+    {kPropertiesMap.owner, Storage::wrapped, kPropertiesMap.name},
     {"java.util.Hashtable", Storage::buckets, "table", "count"},
     {"java.util.WeakHashMap", Storage::buckets, "table", "size"},
     {"java.util.concurrent.ConcurrentHashMap", Storage::buckets, "table"},
@@ -82,24 +92,32 @@ class CollectionWalk {
     if (nesting > kMaxNesting) throw CorruptData(object.address, "the collection wraps itself");
     for (const Class* klass = object.klass; klass != nullptr; klass = klass->super) {
       const KnownCollection* known = knownCollection(*klass);
-      if (known != nullptr && reader_.field(object, known->field))
+      if (known != nullptr && !isPlainProperties(*klass, object))
         return readAs(*known, object, nesting);
     }
     return std::nullopt;
   }
 
  private:
+  /// Until JDK 9 it is a plain Hashtable. Since then it has a map, and no table.
+  bool isPlainProperties(const Class& klass, const Object& object) const {
+    return klass.name == kPropertiesMap.owner &&
+           !reader_.get(object, OptionalJavaField{kPropertiesMap}) &&
+           reader_.get(object, kHashtableTable).address() != 0;
+  }
+
   std::optional<Collection> readAs(const KnownCollection& known, const Object& object,
                                    unsigned nesting) {
-    const std::optional<Object> held = reader_.follow(object, known.field);
+    const std::optional<Object> held =
+        reader_.follow(object, JavaField{known.className, known.field});
     if (known.storage == Storage::wrapped || known.storage == Storage::keys)
       return held ? readWrapped(*held, known.storage == Storage::keys, nesting) : std::nullopt;
 
     found_.isMap = known.storage == Storage::alternating || known.storage == Storage::ordered ||
                    known.storage == Storage::buckets || known.storage == Storage::tree;
-    if (const auto size = reader_.field(object, known.sizeField))
-      knownSize_ = static_cast<uint64_t>(std::max<int64_t>(size->integer(), 0));
-    found_.storage = held && held->klass->isArray() ? held : reader_.follow(object, "table");
+    if (!known.sizeField.empty()) knownSize_ = numberIn(object, {known.className, known.sizeField});
+    if (held && held->klass->isArray()) found_.storage = held;
+    if (known.storage == Storage::ordered) found_.storage = reader_.follow(object, kHashMapTable);
     if (held && !isDone()) addContents(known, object, *held);
     found_.size = knownSize_.value_or(found_.size);
     return std::move(found_);
@@ -123,18 +141,20 @@ class CollectionWalk {
         for (const JavaValue& each : reader_.elements(held, 0, std::min(*knownSize_, maxEntries_)))
           add(0, each.address());
         break;
-      case Storage::scattered:
-      case Storage::ring: addRing(held, reader_.field(object, known.firstField)); break;
+      case Storage::scattered: addRing(held, 0); break;
+      case Storage::ring:
+        addRing(held, numberIn(object, {known.className, known.firstField}));
+        break;
       case Storage::alternating: addAlternating(held); break;
       case Storage::chain:
-        forEachNode(held, "next", [&](const Object& node) {
+        forEachNode(held, kNodeNext, [&](const Object& node) {
           // The queues keep a first node with no item; a LinkedList may hold null.
-          const Address item = referenceIn(node, "item");
+          const Address item = reader_.get(node, kNodeItem).address();
           if (item != 0 || knownSize_) add(0, item);
         });
         break;
       case Storage::ordered:
-        forEachNode(held, "after", [&](const Object& node) { addMapping(node); });
+        forEachNode(held, kNodeAfter, [&](const Object& node) { addMapping(node); });
         break;
       case Storage::buckets:
         for (uint64_t index = 0; index < held.length && !isDone(); ++index)
@@ -144,11 +164,10 @@ class CollectionWalk {
     }
   }
 
-  void addRing(const Object& array, const std::optional<JavaValue>& first) {
+  void addRing(const Object& array, uint64_t first) {
     const std::vector<JavaValue> slots = reader_.elements(array);
     for (size_t i = 0; i < slots.size(); ++i)
-      if (const Address item = slots[(i + (first ? first->bits : 0)) % slots.size()].address())
-        add(0, item);
+      if (const Address item = slots[(i + first) % slots.size()].address()) add(0, item);
   }
 
   void addAlternating(const Object& array) {
@@ -164,29 +183,36 @@ class CollectionWalk {
     if (address == 0) return;
     const Object head = reader_.at(address);
     // A ConcurrentHashMap that is growing has split this bucket in two, in its next table.
-    if (const auto larger = reader_.follow(head, "nextTable")) {
+    const bool isSplit = isBin(head, "ForwardingNode", kNextTable);
+    if (const auto larger = isSplit ? reader_.follow(head, kNextTable) : std::nullopt) {
       addBucket(*larger, index, resizes + 1);
       addBucket(*larger, index + table.length, resizes + 1);
       return;
     }
     if (head.klass->name.ends_with("$ReservationNode")) return;
-    const auto first =
-        head.klass->name.ends_with("$TreeBin") ? reader_.follow(head, "first") : head;
     // ThreadLocalMap has no chains; the `next` of its entries is java.lang.ref.Reference's.
     if (head.klass->name.starts_with("java.lang.ThreadLocal")) return addMapping(head);
-    if (first) forEachNode(*first, "next", [&](const Object& node) { addMapping(node); });
+    const bool isTree = isBin(head, "TreeBin", kFirstInBin);
+    if (const auto first = isTree ? reader_.follow(head, kFirstInBin) : head)
+      forEachNode(*first, kNodeNext, [&](const Object& node) { addMapping(node); });
+  }
+
+  /// A special bin of a ConcurrentHashMap is known by its name or its field, if one is damaged.
+  bool isBin(const Object& head, std::string_view className, const JavaField& field) const {
+    return head.klass->name.ends_with(className) ||
+           reader_.classes().instanceField(*head.klass, field.name) != nullptr;
   }
 
   void addTree(const Object& node, unsigned depth) {
     if (depth > kMaxNesting) throw CorruptData(node.address, "the tree has a cycle");
-    if (const auto left = reader_.follow(node, "left")) addTree(*left, depth + 1);
+    if (const auto left = reader_.follow(node, kNodeLeft)) addTree(*left, depth + 1);
     if (isDone()) return;
     addMapping(node);
-    if (const auto right = reader_.follow(node, "right")) addTree(*right, depth + 1);
+    if (const auto right = reader_.follow(node, kNodeRight)) addTree(*right, depth + 1);
   }
 
   template <class Visit>
-  void forEachNode(const Object& first, std::string_view link, const Visit& visit) {
+  void forEachNode(const Object& first, const JavaField& link, const Visit& visit) {
     Address checkpoint = 0;  // Brent's test for a cycle.
     uint64_t steps = 0;
     for (std::optional<Object> node = first; node && !isDone();) {
@@ -199,15 +225,12 @@ class CollectionWalk {
 
   void addMapping(const Object& node) {
     const bool isWeak = node.klass->strength != ReferenceStrength::none;
-    const auto value = reader_.field(node, "value");
-    add(referenceIn(node, isWeak ? "referent" : "key"),
-        value ? value->address() : referenceIn(node, "val"));
+    add(reader_.get(node, isWeak ? kWeakKey : kNodeKey).address(),
+        reader_.get(node, kNodeValue).address());
   }
 
-  Address referenceIn(const Object& node, std::string_view field) const {
-    const auto value = reader_.field(node, field);
-    if (!value) throw CorruptData(node.address, "a node was expected, not a " + node.klass->name);
-    return value->address();
+  uint64_t numberIn(const Object& object, const JavaField& field) const {
+    return static_cast<uint64_t>(std::max<int64_t>(reader_.get(object, field).integer(), 0));
   }
 
   void add(Address key, Address value) {
@@ -228,6 +251,10 @@ class CollectionWalk {
 bool isCollection(const Class& klass) {
   return knownCollection(klass) != nullptr ||
          (klass.super != nullptr && isCollection(*klass.super));
+}
+
+void checkCollectionClasses(const Classes& classes) {
+  for (const KnownCollection& known : kKnownCollections) findJdkClass(classes, known.className);
 }
 
 std::optional<Collection> readCollection(const ObjectReader& reader, const Object& object,

@@ -24,6 +24,9 @@ struct Collection {
 /// Whether readCollection() knows this class or one of its superclasses.
 bool isCollection(const Class& klass);
 
+/// Throws CorruptData if isCollection() would miss a class because its name is damaged.
+void checkCollectionClasses(const Classes& classes);
+
 /// Nothing if the object is no collection that we know. Damage throws CorruptData.
 std::optional<Collection> readCollection(const ObjectReader& reader, const Object& object,
                                          uint64_t maxEntries = UINT64_MAX);

@@ -5,6 +5,13 @@
 #include "base/text.h"
 
 namespace jddr {
+namespace {
+
+// Of a String, or of a string builder.
+constexpr JavaField kCharacters{{}, "value"}, kCoder{{}, "coder"}, kCharacterCount{{}, "count"};
+constexpr JavaField kPacksLatin1{"java.lang.String", "COMPACT_STRINGS", "enableCompression"};
+
+}  // namespace
 
 double JavaValue::floating() const {
   if (type == JavaType::singleFloat) return std::bit_cast<float>(static_cast<uint32_t>(bits));
@@ -35,6 +42,35 @@ JavaValue ObjectReader::read(Address object, const Field& field) const {
   return decode(field.type, memory_.bytes(address, field.bytes).data(), field.bytes);
 }
 
+JavaValue ObjectReader::get(const Object& object, const JavaField& field) const {
+  return read(object.address, fieldOf(classes_, *object.klass, field));
+}
+
+std::optional<JavaValue> ObjectReader::get(const Object& object,
+                                           const OptionalJavaField& field) const {
+  const Field* found = fieldOf(classes_, *object.klass, field);
+  return found == nullptr ? std::nullopt : std::optional(read(object.address, *found));
+}
+
+std::optional<JavaValue> ObjectReader::getStatic(const JavaField& field) const {
+  const Class* owner = findJdkClass(classes_, field.owner);
+  return owner == nullptr ? std::nullopt : std::optional(get({.klass = owner}, field));
+}
+
+std::optional<JavaValue> ObjectReader::getStatic(const OptionalJavaField& field) const {
+  const Class* owner = findJdkClass(classes_, field.field.owner);
+  return owner == nullptr ? std::nullopt : get({.klass = owner}, field);
+}
+
+std::optional<Object> ObjectReader::follow(const Object& object, const JavaField& field) const {
+  return targetOf(get(object, field));
+}
+
+std::optional<Object> ObjectReader::targetOf(const JavaValue& value) const {
+  if (value.type != JavaType::reference || value.address() == 0) return std::nullopt;
+  return at(value.address());
+}
+
 std::optional<JavaValue> ObjectReader::field(const Object& object, std::string_view name) const {
   const Field* found = classes_.instanceField(*object.klass, name);
   if (found == nullptr) return std::nullopt;
@@ -50,9 +86,7 @@ std::optional<JavaValue> ObjectReader::staticField(std::string_view className,
 }
 
 std::optional<Object> ObjectReader::follow(const Object& object, std::string_view name) const {
-  const auto value = field(object, name);
-  if (!value || value->type != JavaType::reference || value->address() == 0) return std::nullopt;
-  return at(value->address());
+  return targetOf(field(object, name).value_or(JavaValue()));
 }
 
 std::vector<uint8_t> ObjectReader::arrayBytes(const Object& array, uint64_t offset,
@@ -87,21 +121,32 @@ std::vector<JavaValue> ObjectReader::elements(const Object& array, uint64_t firs
   return values;
 }
 
+StringFields stringFieldsOf(const Classes& classes, const Class& klass) {
+  const Field& value = fieldOf(classes, klass, kCharacters);
+  if (value.descriptor == "[B") return {value, &fieldOf(classes, klass, kCoder)};
+  // In JDK 8 a builder counts its characters. So does OpenJ9's String, which may pack them.
+  const bool counts = klass.name != kPacksLatin1.owner ||
+                      fieldOf(classes, klass, OptionalJavaField{kPacksLatin1}) != nullptr ||
+                      fieldOf(classes, klass, OptionalJavaField{kCharacterCount}) != nullptr;
+  return {value, counts ? &fieldOf(classes, klass, kCharacterCount) : nullptr};
+}
+
 ObjectReader::Characters ObjectReader::charactersOf(const Object& string) const {
-  const auto array = follow(string, "value");
+  // Early updates of JDK 8 keep a thread's name in a char[].
+  if (string.klass->elementType == JavaType::character) return {string, string.length, 2};
+  const auto [value, coding] = stringFieldsOf(classes_, *string.klass);
+  const auto array = targetOf(read(string.address, value));
   if (!array) return {};  // Still under construction.
-  if (array->klass->elementType == JavaType::byte) {
-    const auto coder = field(string, "coder");
-    const unsigned width = coder && coder->integer() == 0 ? 1 : 2;
+  if (coding == nullptr) return {*array, array->length, 2};
+  const JavaValue code = read(string.address, *coding);
+  if (coding->name == kCoder.name) {
+    const unsigned width = code.integer() == 0 ? 1 : 2;
     return {*array, array->length / width, width};
   }
-  // OpenJ9's JDK 8 counts the characters itself, and may pack Latin-1 into the char[].
-  const auto count = field(string, "count");
-  if (!count) return {*array, array->length, 2};
-  auto compact = staticField("java.lang.String", "COMPACT_STRINGS");
-  if (!compact) compact = staticField("java.lang.String", "enableCompression");
-  const bool packed = compact && compact->integer() != 0 && count->integer() >= 0;
-  return {*array, lowBits(count->bits, 31), packed ? 1U : 2U};
+  const Class* plain = findJdkClass(classes_, kPacksLatin1.owner);
+  const bool packed = plain != nullptr && stringFieldsOf(classes_, *plain).coding != nullptr &&
+                      get({.klass = plain}, kPacksLatin1).bits != 0 && code.integer() >= 0;
+  return {*array, lowBits(code.bits, 31), packed ? 1U : 2U};
 }
 
 uint64_t ObjectReader::textLength(const Object& string) const { return charactersOf(string).count; }

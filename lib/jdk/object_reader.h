@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/dump_text.h"
+#include "jdk/java_field.h"
 #include "jvm/jvm.h"
 
 namespace jddr {
@@ -18,19 +19,38 @@ struct JavaValue {
   double floating() const;
 };
 
+/// How a String or a string builder is stored.
+struct StringFields {
+  const Field& value;
+  const Field* coding;  ///< `coder`, or in JDK 8 `count`. Null if the array says everything.
+};
+
+/// Throws CorruptData if one is missing.
+StringFields stringFieldsOf(const Classes& classes, const Class& klass);
+
 /// Reads Java objects by the names of their fields. Damage throws CorruptData.
 class ObjectReader {
  public:
   explicit ObjectReader(const Jvm& jvm);
 
+  const Classes& classes() const { return classes_; }
   Object at(Address address) const { return model_.objectAt(address); }
 
   /// A static field ignores `object`.
   JavaValue read(Address object, const Field& field) const;
-  /// Nothing if the object's class has no such field, as in another release of the JDK.
+
+  // The JDK's own fields. One that is required and missing throws CorruptData.
+  JavaValue get(const Object& object, const JavaField& field) const;
+  std::optional<JavaValue> get(const Object& object, const OptionalJavaField& field) const;
+  /// Nothing if the owner is not loaded.
+  std::optional<JavaValue> getStatic(const JavaField& field) const;
+  std::optional<JavaValue> getStatic(const OptionalJavaField& field) const;
+  /// The object that a field refers to. Nothing if it is null.
+  std::optional<Object> follow(const Object& object, const JavaField& field) const;
+
+  // Fields that a user names. Nothing if there is no such field.
   std::optional<JavaValue> field(const Object& object, std::string_view name) const;
   std::optional<JavaValue> staticField(std::string_view className, std::string_view name) const;
-  /// The object that a field refers to. Nothing if it is null, or if there is no such field.
   std::optional<Object> follow(const Object& object, std::string_view name) const;
 
   /// At most `count` elements, from `first`.
@@ -47,6 +67,7 @@ class ObjectReader {
     unsigned width = 1;
   };
 
+  std::optional<Object> targetOf(const JavaValue& value) const;
   JavaValue decode(JavaType type, const uint8_t* bytes, unsigned size) const;
   /// `size` bytes of an array's data from `offset`, across its leaves.
   std::vector<uint8_t> arrayBytes(const Object& array, uint64_t offset, uint64_t size) const;

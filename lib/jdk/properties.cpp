@@ -7,11 +7,12 @@ namespace jddr {
 
 std::map<std::string, DumpText> systemPropertiesOf(const Jvm& jvm, Diagnostics& diagnostics) {
   const ObjectReader reader(jvm);
-  auto holder = reader.staticField("java.lang.System", "props");
-  if (!holder) holder = reader.staticField("java.lang.System", "systemProperties");  // OpenJ9
+  const auto holder = reader.getStatic(JavaField{"java.lang.System", "props", "systemProperties"});
+  findJdkClass(jvm.classes(), "java.util.Properties");  // Or it would read as an empty Hashtable.
   const auto table = holder && holder->address() != 0
                          ? readCollection(reader, reader.at(holder->address()))
                          : std::nullopt;
+  if (!table) checkCollectionClasses(jvm.classes());
   if (!table) throw Unanswerable("the VM had not yet set its system properties; see 'flags'");
 
   const Summarizer summarize(jvm);

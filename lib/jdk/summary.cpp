@@ -11,6 +11,10 @@ namespace {
 constexpr uint64_t kSummaryCharacters = 60;
 constexpr uint64_t kSummaryItems = 5;
 
+constexpr std::string_view kStringClass = "java.lang.String", kMirrorClass = "java.lang.Class";
+constexpr JavaField kBuilderCount{"java.lang.AbstractStringBuilder", "count"};
+constexpr JavaField kEnumName{"java.lang.Enum", "name"}, kBoxedValue{{}, "value"};
+
 constexpr std::string_view kBoxClasses[] = {"java.lang.Boolean",
                                             "java.lang.Byte",
                                             "java.lang.Character",
@@ -47,27 +51,35 @@ DumpText joinItems(const std::vector<std::string>& items, uint64_t size, bool is
 
 }  // namespace
 
+Summarizer::Summarizer(const Jvm& jvm, bool redact)
+    : reader_(jvm), model_(jvm.objects()), redact_(redact) {
+  for (const auto name : {kStringClass, kMirrorClass, kBuilderCount.owner, kEnumName.owner})
+    damagedNames_.attempt("a value", [&] { findJdkClass(reader_.classes(), name); });
+}
+
 DumpText Summarizer::operator()(const JavaValue& value) const {
   const DumpText summary = summarize(value, true);
   return redact_ ? DumpText::plain(summary.redacted()) : summary;
 }
 
 std::optional<DumpText> Summarizer::textOf(const Object& object, uint64_t maxCharacters) const {
-  if (object.klass->name == "java.lang.String") return reader_.text(object, maxCharacters);
-  if (object.klass->extends("java.lang.AbstractStringBuilder")) {
-    if (const auto count = reader_.field(object, "count"))
-      return reader_.text(object, std::min(maxCharacters, lowBits(count->bits, 31)));
+  if (object.klass->name == kStringClass) return reader_.text(object, maxCharacters);
+  if (object.klass->extends(kBuilderCount.owner)) {
+    const uint64_t count = lowBits(reader_.get(object, kBuilderCount).bits, 31);
+    return reader_.text(object, std::min(maxCharacters, count));
   }
-  if (object.klass->extends("java.lang.Enum")) {
-    if (const auto name = reader_.follow(object, "name")) return reader_.text(*name, maxCharacters);
+  if (object.klass->extends(kEnumName.owner)) {
+    if (const auto name = reader_.follow(object, kEnumName))
+      return reader_.text(*name, maxCharacters);
   }
+  if (!damagedNames_.empty()) throw CorruptData(object.address, damagedNames_[0].message);
   return std::nullopt;
 }
 
 std::optional<JavaValue> Summarizer::unboxed(const Object& object) const {
   if (std::ranges::find(kBoxClasses, object.klass->name) == std::end(kBoxClasses))
     return std::nullopt;
-  return reader_.field(object, "value");
+  return reader_.get(object, kBoxedValue);
 }
 
 DumpText Summarizer::summarize(const JavaValue& value, bool withItems) const {
@@ -75,7 +87,7 @@ DumpText Summarizer::summarize(const JavaValue& value, bool withItems) const {
   if (value.address() == 0) return DumpText::plain("null");
   const Object object = reader_.at(value.address());
   if (const auto primitive = unboxed(object)) return summarizePrimitive(*primitive);
-  if (object.klass->name == "java.lang.Class") {
+  if (object.klass->name == kMirrorClass) {
     const Class* mirrored = model_.classOfMirror(object);
     return mirrored != nullptr ? DumpText::plain("class " + mirrored->name) : "";
   }
@@ -93,7 +105,7 @@ std::string Summarizer::summarizeItem(const JavaValue& value) const {
 
 DumpText Summarizer::summarizeText(const Object& object) const {
   const std::string start = textOf(object, kSummaryCharacters).value_or("").unredacted();
-  if (object.klass->extends("java.lang.Enum")) return DumpText::plain(start);
+  if (object.klass->extends(kEnumName.owner)) return DumpText::plain(start);
   const std::optional<DumpText> longer = textOf(object, kSummaryCharacters + 1);
   if (!longer) return {};
   return fmt::format("\"{}\"{}", start, longer->unredacted() != start ? "..." : "");

@@ -8,8 +8,7 @@ namespace jddr {
 class Summarizer {
  public:
   /// `redact` is for programs that print a summary themselves: it is then already redacted.
-  explicit Summarizer(const Jvm& jvm, bool redact = false)
-      : reader_(jvm), model_(jvm.objects()), redact_(redact) {}
+  explicit Summarizer(const Jvm& jvm, bool redact = false);
 
   /// `42`, `'x'`, `"text"`, `SECONDS`, `["a", "b", ...] (size 9)`, `{"a"=1}`; empty for an
   /// object that only its fields describe. Damage throws CorruptData.
@@ -30,6 +29,7 @@ class Summarizer {
   ObjectReader reader_;
   const ObjectModel& model_;
   bool redact_;
+  Diagnostics damagedNames_;  ///< Of the classes by which textOf() knows an object.
 };
 
 }  // namespace jddr

@@ -60,6 +60,8 @@ ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work)
     if (mirrors_.back() != kNoObject && klass.state != ClassState::replaced)
       mirrored_.emplace(mirrors_.back(), &klass);
   }
+  work.diagnostics.attempt("weak references may be taken for strong ones",
+                           [&] { checkReferenceClasses(jvm.classes()); });
   std::vector<Root> roots =
       readOrSkip("the roots", work.diagnostics, [&] { return jvm.roots().strongRoots(work); });
   addClassEdges(roots, work.diagnostics);

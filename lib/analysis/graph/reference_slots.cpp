@@ -3,13 +3,6 @@
 #include <map>
 
 namespace jddr {
-namespace {
-
-bool isOfReferenceClass(const Field& field) {
-  return field.declarer->name == "java.lang.ref.Reference";
-}
-
-}  // namespace
 
 HeapBytes::HeapBytes(const Jvm& jvm) : memory_(jvm.memory()) {
   for (const Region& region : jvm.heap().regions()) {
@@ -20,11 +13,6 @@ HeapBytes::HeapBytes(const Jvm& jvm) : memory_(jvm.memory()) {
       if (!bytes.empty()) windows_.push_back({{start, start + bytes.size()}, bytes.data()});
     }
   }
-}
-
-bool isWeakField(const Field& field) {
-  // HotSpot's collectors chain the references that they have met through `discovered`.
-  return (field.name == "referent" || field.name == "discovered") && isOfReferenceClass(field);
 }
 
 ReferenceSlots::ReferenceSlots(const Jvm& jvm)
@@ -50,9 +38,9 @@ ReferenceSlots::Layout ReferenceSlots::layOut(const Class& klass) {
   std::vector<uint32_t> weak;
   for (const Field& field : classes_.fields(klass).instance) {
     if (field.type != JavaType::reference) continue;
-    if (field.name == "next" && isOfReferenceClass(field)) referenceNextOffset_ = field.offset;
+    if (isQueueLink(field)) referenceNextOffset_ = field.offset;
     const bool isWeak = isWeakField(field);
-    if (field.untraced && !(isWeak && field.name == "referent")) continue;
+    if (field.untraced && !isReferent(field)) continue;
     if (field.offset > UINT32_MAX - slotBytes_) return {.kind = Kind::damaged};
     (isWeak ? weak : layout.offsets).push_back(field.offset);
     if (layout.endOffset == 0) layout.firstOffset = field.offset;

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <vector>
 
+#include "jdk/references.h"
 #include "jvm/jvm.h"
 
 namespace jddr {
@@ -74,9 +75,6 @@ class ReferenceSlots {
   std::vector<uint32_t> layoutIndexes_;
   uint32_t referenceNextOffset_ = 0;
 };
-
-/// Whether a field of a java.lang.ref.Reference leaves its target free to be collected.
-bool isWeakField(const Field& field);
 
 enum class SlotFilter { strong, all };
 

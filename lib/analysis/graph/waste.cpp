@@ -41,21 +41,14 @@ struct StoredString {
 class StringReader {
  public:
   StringReader(const ObjectGraph& graph, const Class& string)
-      : graph_(graph),
-        reader_(graph.jvm()),
-        value_(graph.jvm().classes().instanceField(string, "value")),
-        coding_(graph.jvm().classes().instanceField(string, "coder")) {
-    // OpenJ9's JDK 8 keeps the length and the coding in `count`.
-    if (coding_ == nullptr) coding_ = graph.jvm().classes().instanceField(string, "count");
-    if (value_ == nullptr) throw CorruptData(string.address, "java.lang.String has no value field");
-  }
+      : graph_(graph), reader_(graph.jvm()), fields_(stringFieldsOf(reader_.classes(), string)) {}
 
   /// Returns false for a string that is still under construction.
   bool read(ObjectId string, StoredString& stored) {
     const Address address = graph_.objects().index().addressOf(string);
-    stored.array = graph_.find(reader_.read(address, *value_).address());
+    stored.array = graph_.find(reader_.read(address, fields_.value).address());
     if (stored.array == kNoObject || !graph_.classOf(stored.array).isArray()) return false;
-    stored.coding = coding_ == nullptr ? 0 : reader_.read(address, *coding_).bits;
+    stored.coding = fields_.coding == nullptr ? 0 : reader_.read(address, *fields_.coding).bits;
     chunks_.clear();
     graph_.model().arrayData(graph_.object(stored.array), chunks_);
     stored.bytes.clear();
@@ -70,8 +63,7 @@ class StringReader {
  private:
   const ObjectGraph& graph_;
   ObjectReader reader_;
-  const Field* value_;
-  const Field* coding_;
+  StringFields fields_;
   std::vector<AddressRange> chunks_;
 };
 
@@ -147,7 +139,7 @@ uint64_t wastedBy(const Marking& marking, const Object& object, const Collection
 
 std::vector<DuplicateStrings> findDuplicateStrings(const Marking& marking, Work& work) {
   const ObjectTable& objects = marking.graph().objects();
-  const Class* string = marking.graph().jvm().classes().find("java.lang.String");
+  const Class* string = findJdkClass(marking.graph().jvm().classes(), "java.lang.String");
   if (string == nullptr) return {};
   StringReader reader(marking.graph(), *string);
   LargeArray<HashedString> hashed = hashStrings(marking, *string, reader, work);
@@ -175,6 +167,8 @@ std::vector<DuplicateStrings> findDuplicateStrings(const Marking& marking, Work&
 std::vector<WastefulCollections> findWastefulCollections(const Marking& marking, Work& work) {
   const ObjectGraph& graph = marking.graph();
   const ObjectReader reader(graph.jvm());
+  work.diagnostics.attempt("some collections are left out",
+                           [&] { checkCollectionClasses(reader.classes()); });
   std::vector<bool> collectionClasses;
   for (const Class& klass : graph.jvm().classes().all())
     collectionClasses.push_back(isCollection(klass));

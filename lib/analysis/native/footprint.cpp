@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "analysis/threads/thread_set.h"
-#include "jdk/object_reader.h"
+#include "jdk/direct_buffers.h"
 
 namespace jddr {
 namespace {
@@ -62,15 +62,6 @@ std::vector<AddressRange> moduleRanges(const Jvm& jvm) {
   std::vector<AddressRange> ranges;
   for (const Module& module : jvm.memory().modules()) ranges.push_back(module.range);
   return ranges;
-}
-
-uint64_t directBufferBytes(const Jvm& jvm) {
-  const ObjectReader reader(jvm);
-  auto counter = reader.staticField("java.nio.Bits", "RESERVED_MEMORY");
-  if (!counter) counter = reader.staticField("java.nio.Bits", "reservedMemory");  // Until JDK 9.
-  if (!counter || counter->bits == 0) return 0;  // No buffer was ever allocated.
-  if (counter->type != JavaType::reference) return counter->bits;
-  return reader.field(reader.at(counter->address()), "value").value_or(JavaValue()).bits;
 }
 
 uint64_t bytesWithoutPart(const NativeCategory& category) {

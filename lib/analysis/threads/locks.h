@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "analysis/threads/thread_set.h"
+#include "jdk/synchronizers.h"
 
 namespace jddr {
-
-/// Monitor::kind of a java.util.concurrent lock, latch or semaphore.
-constexpr std::string_view kSynchronizerKind = "synchronizer";
 
 /// The monitors that are held or waited for, and the synchronizers that a thread is parked on, by
 /// address. For a synchronizer, `waiting` are the threads that await one of its Conditions.

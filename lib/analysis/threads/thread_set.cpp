@@ -3,14 +3,16 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "jdk/object_reader.h"
+#include "jdk/thread_object.h"
 
 namespace jddr {
 
 ThreadSet::ThreadSet(const Jvm& jvm, bool withVirtual, Work& work)
     : jvm_(jvm), threads_(jvm.threads().all()) {
-  if (withVirtual)
-    std::ranges::move(jvm.threads().virtualThreads(work), std::back_inserter(threads_));
+  work.diagnostics.attempt("the virtual threads", [&] {
+    if (withVirtual)
+      std::ranges::move(jvm.threads().virtualThreads(work), std::back_inserter(threads_));
+  });
   for (size_t index = 0; index < threads_.size(); ++index)
     if (threads_[index].object != 0) indexByObject_.emplace(threads_[index].object, index);
 }
@@ -31,23 +33,19 @@ const Thread* ThreadSet::runningOn(uint64_t nativeId) const {
 }
 
 std::string ThreadSet::nameOf(Address object) const {
-  constexpr uint64_t kMaxNameCharacters = 4096;
   if (const Thread* thread = byObject(object)) return thread->name;
   std::string text;
   Diagnostics unnamed;  // The address still names it.
-  unnamed.attempt("name", [&] {
-    const ObjectReader reader(jvm_);
-    const auto name = reader.follow(reader.at(object), "name");
-    if (name && !name->klass->isArray()) text = reader.text(*name, kMaxNameCharacters);
-  });
+  unnamed.attempt("name", [&] { text = threadNameAt(ObjectReader(jvm_), object); });
   return text.empty() ? "<" + hex(object) + ">" : text;
 }
 
 bool usesVirtualThreads(const Jvm& jvm) {
-  if (jvm.classes().find(kCarrierThreadClass) == nullptr) return false;
-  try {  // OpenJ9's verifier loads that class in any program, but only use makes a scheduler.
-    const auto scheduler =
-        ObjectReader(jvm).staticField("java.lang.VirtualThread", "DEFAULT_SCHEDULER");
+  constexpr OptionalJavaField kScheduler{{kVirtualThreadClass, "DEFAULT_SCHEDULER"}};
+  try {  // Where the dump leaves doubt, it is safe to say yes: they are then looked for.
+    if (findJdkClass(jvm.classes(), kCarrierThreadClass) == nullptr) return false;
+    // OpenJ9's verifier loads that class in any program, but only use makes a scheduler.
+    const auto scheduler = ObjectReader(jvm).getStatic(kScheduler);
     return !scheduler || scheduler->address() != 0;
   } catch (const CorruptData&) {
     return true;

@@ -5,6 +5,7 @@
 
 #include "hotspot/flags.h"
 #include "hotspot/stacks/vm_data.h"
+#include "jdk/throwable.h"
 #include "native/signal_frame.h"
 #include "structures/hotspot/java_threads.h"
 
@@ -16,6 +17,8 @@ using CauseKind = DumpCause::Kind;
 constexpr uint64_t kMaxMessageBytes = 1024;
 /// What -XX:+CrashOnOutOfMemoryError puts before the error's message (utilities/debug.cpp).
 constexpr std::string_view kOutOfMemoryPrefix = "OutOfMemory encountered: ";
+constexpr std::string_view kMessageOnStack =
+    "the OutOfMemoryError's message, on its thread's stack";
 /// The errors that the VM runs -XX:OnOutOfMemoryError for.
 constexpr std::array<std::string_view, 5> kOutOfMemoryMessages = {
     "Java heap space", "GC overhead limit exceeded", "Metaspace", "Compressed class space",
@@ -96,15 +99,22 @@ class CauseFinder {
     if (cause.fault) return cause;
     cause.message = reportedMessage();
     if (cause.message.empty()) cause.message = messageOnStack(id);
-    if (const size_t at = cause.message.find(kOutOfMemoryPrefix); at != std::string::npos)
-      return {CauseKind::outOfMemory, cause.message.substr(at + kOutOfMemoryPrefix.size()), id};
+    const std::string_view message = cause.message.unredacted();
+    if (const size_t at = message.find(kOutOfMemoryPrefix); at != std::string::npos) {
+      return {CauseKind::outOfMemory,
+              outOfMemoryMessage(message.substr(at + kOutOfMemoryPrefix.size())), id};
+    }
     if (dump_.fault && dump_.fault->threadId == id) cause.fault = dump_.fault;
     return cause;
   }
 
-  // VMError declares _message, the buffer _detail_msg and _thread in that order. Compilers keep or
-  // reverse it, and may align the buffer.
-  std::string reportedMessage() const {
+  // Of VMError's variables, vmStructs has only _thread. The source declares _message, the buffer
+  // _detail_msg and _thread in that order; compilers keep or reverse it, and may align the buffer.
+  // So a few words on either side are tried for _message. One counts only if it points into a
+  // library, at "fatal error" or at an assertion's "... failed", which no other variable there
+  // does. That text is a constant of the VM's. The details are formatted, and may quote the
+  // program.
+  DumpText reportedMessage() const {
     constexpr uint64_t kMaxPadding = 64;
     const auto thread = VMErrorPointer::_threadEA(runtime_.context);
     if (!thread) return {};
@@ -117,14 +127,18 @@ class CauseFinder {
         if (memory_.moduleAt(text) == nullptr) continue;
         const std::string message(messageAt(memory_, text));
         if (message != "fatal error" && !message.ends_with(" failed")) continue;
-        const std::string_view details = messageAt(memory_, detail);
-        return details.empty() ? message : message + ": " + std::string(details);
+        runtime_.context.noteRecognised("the fatal error's message, among VMError's variables");
+        const DumpText details(std::string(messageAt(memory_, detail)));
+        return details.empty() ? DumpText::plain(message)
+                               : DumpText::format("{}: {}", message, details);
       }
     }
     return {};
   }
 
-  /// JDK 8 formats the message in a buffer on the reporting thread's stack.
+  // JDK 8 formats the message in a buffer on the reporting thread's stack. The live part of that
+  // stack is searched for the VM's own prefix, which nothing else writes, and only once the thread
+  // is known to be reporting a fatal error.
   std::string messageOnStack(uint64_t id) const {
     constexpr size_t kMaxStackBytes = 1 << 20;
     const NativeThread* thread = nativeThread(id);
@@ -134,10 +148,14 @@ class CauseFinder {
                                  std::min(bytes.size(), kMaxStackBytes));
     const size_t at = stack.rfind(kOutOfMemoryPrefix);
     if (at == std::string_view::npos) return {};
+    runtime_.context.noteRecognised(kMessageOnStack);
     return std::string(messageAt(memory_, thread->registers->sp + at));
   }
 
   // The thread waits inside the VM for the command to end, with the message in its C++ frames.
+  // Those are searched for a pointer to one of the VM's constant messages, inside a library. A
+  // stale one could mislead, so only a thread that is runnable yet blocked in the VM is searched,
+  // and only if the option is set.
   DumpCause outOfMemoryCommand() const {
     for (const Thread& thread : threads_) {
       const JavaThreadPointer javaThread(runtime_.context, thread.address);
@@ -154,7 +172,9 @@ class CauseFinder {
         const auto known = std::ranges::find(kOutOfMemoryMessages, messageAt(memory_, word));
         if (known != kOutOfMemoryMessages.end()) found = *known;
       });
-      if (!found.empty()) return {CauseKind::outOfMemory, std::string(found), thread.nativeId};
+      if (found.empty()) continue;
+      runtime_.context.noteRecognised(kMessageOnStack);
+      return {CauseKind::outOfMemory, outOfMemoryMessage(found), thread.nativeId};
     }
     return {};
   }

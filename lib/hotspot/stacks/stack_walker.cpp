@@ -6,13 +6,19 @@
 
 #include "base/text.h"
 #include "hotspot/stacks/running_frame.h"
+#include "jdk/thread_object.h"
 #include "structures/hotspot/java_threads.h"
 #include "structures/hotspot/methods.h"
 
 namespace jddr::hotspot::execution {
 namespace {
 
-constexpr std::string_view kContinuationClass = "jdk.internal.vm.Continuation";
+constexpr std::string_view kChunkClass = "jdk.internal.vm.StackChunk";
+constexpr JavaField kLastChunk{kContinuationClass, "tail"}, kChunkParent{kChunkClass, "parent"};
+constexpr JavaField kChunkSp{kChunkClass, "sp"}, kChunkSize{kChunkClass, "size"};
+constexpr JavaField kChunkFlags{kChunkClass, "flags"};
+// JDK 23 replaced the size of the last frame's arguments by the place where they start.
+constexpr JavaField kChunkBottom{kChunkClass, "bottom", "argsize"};
 
 class StackWalker {
  public:
@@ -45,8 +51,8 @@ class StackWalker {
 
   void addContinuation(const Object& continuation) {
     std::unordered_set<Address> seen;
-    for (auto chunk = runtime_.reader.follow(continuation, "tail"); chunk;
-         chunk = runtime_.reader.follow(*chunk, "parent")) {
+    for (auto chunk = runtime_.reader.follow(continuation, kLastChunk); chunk;
+         chunk = runtime_.reader.follow(*chunk, kChunkParent)) {
       if (!seen.insert(chunk->address).second)
         throw CorruptData(chunk->address, "its stack chunks form a cycle");
       addChunk(*chunk);
@@ -55,23 +61,22 @@ class StackWalker {
 
   void addChunk(const Object& chunk) {
     constexpr int64_t kHasBitmap = 1 << 4;  // oops/stackChunkOop.hpp
-    const auto number = [&](std::string_view name) {
-      return runtime_.reader.field(chunk, name).value_or(JavaValue()).integer();
+    const auto number = [&](const JavaField& field) {
+      return runtime_.reader.get(chunk, field).integer();
     };
     const Address start = chunk.address + chunk.klass->instanceBytes;
-    // JDK 23 replaced the size of the last frame's arguments by the place where they start.
-    const int64_t bottom = runtime_.reader.field(chunk, "bottom")
-                               ? number("bottom")
-                               : number("size") - number("argsize");
-    if (number("sp") >= bottom) return;
+    int64_t bottom = number(kChunkBottom);
+    if (fieldOf(runtime_.classes, *chunk.klass, kChunkBottom).name == kChunkBottom.alias)
+      bottom = number(kChunkSize) - bottom;
+    if (number(kChunkSp) >= bottom) return;
     if (runtime_.layout.hasBackChain)
       throw CorruptData(chunk.address, "frozen frames can be read on x86-64 and aarch64 only");
     const bool narrowed =
-        (number("flags") & kHasBitmap) != 0 && runtime_.objects.layout().references.bytes == 4;
+        (number(kChunkFlags) & kHasBitmap) != 0 && runtime_.objects.layout().references.bytes == 4;
 
     const Address end = runtime_.slot(start, bottom);
     const FrameReader reader(runtime_, {start, chunk.address + chunk.bytes}, 0);
-    for (FramePosition position = reader.returningTo(runtime_.slot(start, number("sp")));;) {
+    for (FramePosition position = reader.returningTo(runtime_.slot(start, number(kChunkSp)));;) {
       StackFrame frame = reader.frameAt(position);
       frame.narrowed = narrowed;
       add(frame);
@@ -148,7 +153,7 @@ class StackWalker {
           return *blob;
       }
     }
-    throw CorruptData(0, "the code that enters continuations is missing");
+    throw CorruptData(0, fmt::format("the code of {}.enterSpecial is missing", kContinuationClass));
   }
 
   const Runtime& runtime_;
@@ -167,7 +172,7 @@ Stack walkThread(const Runtime& runtime, const Thread& thread, Diagnostics& diag
 Stack walkUnmounted(const Runtime& runtime, const Thread& thread, Diagnostics& diagnostics) {
   StackWalker walker(runtime);
   return walker.collect(subjectOf(thread), diagnostics, [&] {
-    if (const auto continuation = runtime.reader.follow(runtime.reader.at(thread.object), "cont"))
+    if (const auto continuation = continuationOf(runtime.reader, thread.object))
       walker.addContinuation(*continuation);
   });
 }

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "dump/faults.h"
 #include "dump/registers.h"
-#include "jdk/object_reader.h"
+#include "jdk/throwable.h"
 #include "native/signal_frame.h"
 #include "openj9/vm.h"
 #include "structures/openj9/stacks.h"
@@ -14,7 +14,6 @@
 namespace jddr::openj9::stacks {
 namespace {
 
-constexpr uint64_t kMaxMessageCharacters = 4096;
 constexpr int kLinuxSigabrt = 6;
 
 J9RASPointer rasOf(const Jvm& jvm) { return J9RASPointer::cast(javaVm(jvm).j9ras()); }
@@ -77,8 +76,8 @@ Fault abortOn(const AddressSpace& memory, uint64_t threadId) {
 
 bool isDumpContext(const Jvm& jvm, const J9RASdumpContextPointer& context, uint64_t threadId) {
   if (context.javaVM().address() != jvm.anchor()) return false;
-  const uint64_t event = context.eventFlags().value();
-  if (!std::has_single_bit(event) || event > DumpEvents::J9RAS_DUMP_ON_ANY(jvm.context()))
+  const UDATA event = context.eventFlags();
+  if (!std::has_single_bit(event.bits()) || event > DumpEvents::J9RAS_DUMP_ON_ANY(jvm.context()))
     return false;
   const auto thread = std::ranges::find(jvm.threads().all(), threadId, &Thread::nativeId);
   return context.onThread().address() ==
@@ -86,7 +85,9 @@ bool isDumpContext(const Jvm& jvm, const J9RASdumpContextPointer& context, uint6
 }
 
 /// Nothing global says which event triggered a dump. The J9RASdumpContext that does is a local of
-/// triggerDumpAgents(), known by its VM, its thread and its single event bit.
+/// triggerDumpAgents(), so the live part of the dumping thread's stack is searched for it. It must
+/// hold this VM's address, this thread's, and exactly one valid event bit, each at its described
+/// offset. Other data would have to match two whole pointers, and the innermost match is taken.
 std::optional<J9RASdumpContextPointer> findDumpContext(const Jvm& jvm, uint64_t threadId) {
   const Dump& dump = jvm.memory().dump();
   const AddressRange stack = liveStackOf(dump, dumpingThread(dump, threadId));
@@ -97,16 +98,6 @@ std::optional<J9RASdumpContextPointer> findDumpContext(const Jvm& jvm, uint64_t 
   return std::nullopt;
 }
 
-void readException(const Jvm& jvm, Address handle, DumpCause& cause) {
-  const ObjectReader reader(jvm);
-  const Object exception = reader.at(jvm.objects().decodeHandle(handle));
-  const bool isOutOfMemory = exception.klass->extends("java.lang.OutOfMemoryError");
-  if (isOutOfMemory) cause.kind = DumpCause::Kind::outOfMemory;
-  const std::optional<Object> message = reader.follow(exception, "detailMessage");
-  cause.message = isOutOfMemory ? "" : exception.klass->name + (message ? ": " : "");
-  if (message) cause.message += reader.text(*message, kMaxMessageCharacters);
-}
-
 void readDumpEvent(const Jvm& jvm, const J9RASdumpContextPointer& context, DumpCause& cause) {
   const UDATA event = context.eventFlags();
   const J9RASdumpEventDataPointer data = context.eventData();
@@ -114,13 +105,15 @@ void readDumpEvent(const Jvm& jvm, const J9RASdumpContextPointer& context, DumpC
     cause.fault = abortOn(jvm.memory(), cause.nativeThreadId);
   } else if (event == DumpEvents::J9RAS_DUMP_ON_TRACE_ASSERT(jvm.context())) {
     cause.kind = DumpCause::Kind::crash;
-    cause.message = "an assertion in the VM failed";
+    cause.message = DumpText::plain("an assertion in the VM failed");
   } else if (event.anyBitsIn(DumpEvents::J9RAS_DUMP_ON_EXCEPTION_SYSTHROW(jvm.context()) |
                              DumpEvents::J9RAS_DUMP_ON_EXCEPTION_THROW(jvm.context()) |
                              DumpEvents::J9RAS_DUMP_ON_EXCEPTION_CATCH(jvm.context()) |
                              DumpEvents::J9RAS_DUMP_ON_EXCEPTION_DESCRIBE(jvm.context()))) {
-    if (!data.exceptionRef().isNull())
-      readException(jvm, data.exceptionRef().at(0).address(), cause);
+    if (data.exceptionRef().isNull()) return;
+    const ObjectReader reader(jvm);
+    const Address thrown = jvm.objects().decodeHandle(data.exceptionRef().at(0).address());
+    readThrownCause(reader, reader.at(thrown), cause);
   }
 }
 
@@ -157,6 +150,7 @@ DumpCause readDumpCause(const Jvm& jvm, Diagnostics& diagnostics) {
   } else if (cause.nativeThreadId == 0) {
     cause.fault = dump.fault;  // The VM's handler did not run, so this one is real.
   } else if (const auto context = findDumpContext(jvm, cause.nativeThreadId)) {
+    jvm.context().noteRecognised("the dump's event, on the stack of the thread that wrote it");
     diagnostics.attempt("the event that triggered the dump",
                         [&] { readDumpEvent(jvm, *context, cause); });
   } else {

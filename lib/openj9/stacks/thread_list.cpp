@@ -1,13 +1,11 @@
 #include "openj9/stacks/thread_list.h"
 
 #include "base/text.h"
-#include "jdk/object_reader.h"
+#include "jdk/thread_object.h"
 #include "openj9/stacks/stack.h"
 
 namespace jddr::openj9::stacks {
 namespace {
-
-constexpr uint64_t kMaxThreadNameCharacters = 4096;
 
 Address objectIn(const Jvm& jvm, const VoidPointer& handle) {
   return jvm.objects().decodeHandle(handle.address());
@@ -112,26 +110,7 @@ std::optional<Thread> readMountedThread(const Jvm& jvm, const Thread& carrier,
 }
 
 void readThreadObject(const Jvm& jvm, Thread& thread) {
-  const ObjectReader reader(jvm);
-  const Object object = reader.at(thread.object);
-  // A subclass may have fields of the same names.
-  Object base = object;
-  while (base.klass->super != nullptr && base.klass->super->super != nullptr)
-    base.klass = base.klass->super;
-  if (const auto name = reader.follow(base, "name"))
-    thread.name = reader.text(*name, kMaxThreadNameCharacters);
-  if (const auto id = reader.field(base, "tid")) thread.javaId = id->integer();
-  if (thread.isVirtual) {
-    constexpr int kNormalPriority = 5;
-    thread.daemon = true;
-    thread.priority = kNormalPriority;
-    return;
-  }
-  const Object holder = reader.follow(base, "holder").value_or(base);  // Since Java 19.
-  if (const auto priority = reader.field(holder, "priority"))
-    thread.priority = static_cast<int>(priority->integer());
-  for (const std::string_view name : {"daemon", "isDaemon"})
-    if (const auto daemon = reader.field(holder, name)) thread.daemon = daemon->bits != 0;
+  readThreadIdentity(ObjectReader(jvm), thread);
 }
 
 std::optional<J9VMContinuationPointer> mountedContinuation(const J9VMThreadPointer& thread) {

@@ -75,7 +75,9 @@ TEST_CASE_METHOD(ForkedDump, "a dump on request is no crash, whatever the file s
 TEST_CASE_METHOD(ForkedDump, "the event that triggered a dump is found on the dumping stack",
                  "[openj9][cause]") {
   const auto throwing = [&](const std::string& name) {
-    trigger(0x40000, program.newObject(program.addClass({.name = name, .lockOffset = 4})));
+    const Record base = program.addSmallClass("java/lang/Throwable", "detailMessage");
+    const J9ClassSpec thrown{.name = name, .bytes = 8, .referenceOffsets = {4}, .super = base};
+    trigger(0x40000, program.newObject(program.addClass(thrown)));
     return read();
   };
   SECTION("an OutOfMemoryError") {
@@ -86,7 +88,7 @@ TEST_CASE_METHOD(ForkedDump, "the event that triggered a dump is found on the du
   SECTION("another exception") {
     const DumpCause cause = throwing("java/lang/StackOverflowError");
     CHECK(cause.kind == DumpCause::Kind::requested);
-    CHECK(cause.message == "java.lang.StackOverflowError");
+    CHECK(cause.message.redacted() == "java.lang.StackOverflowError");
   }
   SECTION("an abort") {
     trigger(0x20000);
