@@ -6,6 +6,7 @@
 
 #include "dump/mapped_file.h"
 #include "memory/loaded_elf.h"
+#include "memory/loaded_pe.h"
 
 namespace jddr {
 namespace {
@@ -79,43 +80,12 @@ class ElfExports {
   std::map<uint64_t, uint64_t> entries_;
 };
 
-// libObject reads PE files as they are on disk, and a loaded image has another layout.
-std::optional<Address> findPeExport(const AddressSpace& memory, Address base,
-                                    std::string_view name) {
-  constexpr uint16_t kWideImage = 0x20b;
-  const auto at = [&](Address address) { return base + memory.read<uint32_t>(address); };
-  const Address optionalHeader = at(base + 0x3c) + 24;
-  const Address directory =
-      optionalHeader + (memory.read<uint16_t>(optionalHeader) == kWideImage ? 112 : 96);
-  const AddressRange exports{at(directory), at(directory) + memory.read<uint32_t>(directory + 4)};
-  if (exports.empty()) return std::nullopt;
-
-  const Address names = at(exports.start + 32);
-  uint64_t low = 0;
-  uint64_t high = memory.read<uint32_t>(exports.start + 24);
-  while (low < high) {
-    const uint64_t middle = (low + high) / 2;
-    const auto order = memory.readCString(at(names + 4 * middle)) <=> name;
-    if (std::is_eq(order)) {
-      const uint64_t ordinal = memory.read<uint16_t>(at(exports.start + 36) + 2 * middle);
-      const Address address = at(at(exports.start + 28) + 4 * ordinal);
-      // An address inside the directory is the name of another library's export.
-      return exports.contains(address) ? std::nullopt : std::optional(address);
-    }
-    if (std::is_lt(order))
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::optional<Address> findExport(const AddressSpace& memory, const Module& module,
                                   std::string_view name) {
   const Address base = module.range.start;
-  if (bytesAsText(memory.bytes(base, 2)) == "MZ") return findPeExport(memory, base, name);
+  if (bytesAsText(memory.bytes(base, 2)) == "MZ") return LoadedPe(memory, base).findExport(name);
   const std::optional<LoadedElf> elf = LoadedElf::read(memory.bytesFrom(base), base);
   if (!elf)
     throw CorruptData(base, fmt::format("{} starts with no ELF or PE header", module.name()));

@@ -5,13 +5,13 @@
 #include <array>
 #include <utility>
 
+#include "memory/loaded_pe.h"
 #include "native/caller_guess.h"
 
 namespace jddr {
 namespace {
 
 constexpr size_t kMaxChainedEntries = 32;
-constexpr uint32_t kMaxWindowsExports = 1 << 16;
 
 /// In the order of their numbers in unwind codes.
 constexpr std::array<std::string_view, 16> kWindowsRegisterNames = {
@@ -24,8 +24,8 @@ struct FunctionEntry {
   Address unwindInfo = 0;
 };
 
-/// The tables of a loaded PE32+ image. Reads throw CorruptData.
-class WindowsImage {
+/// The unwind tables of a loaded x86-64 image. Reads throw CorruptData.
+class WindowsImage : public LoadedPe {
  public:
   static std::optional<WindowsImage> holding(const AddressSpace& memory, Address address) {
     const Module* module = memory.moduleAt(address);
@@ -38,7 +38,7 @@ class WindowsImage {
   /// Nothing for a leaf function, which has no frame.
   std::optional<FunctionEntry> entryAt(Address address) const {
     constexpr uint64_t kEntryBytes = sizeof(llvm::Win64EH::RuntimeFunction);
-    const AddressRange table = directory(3);
+    const AddressRange table = directory(Directory::functions);
     for (uint64_t low = 0, high = table.size() / kEntryBytes; low < high;) {
       const uint64_t middle = (low + high) / 2;
       const FunctionEntry entry = readEntry(table.start + middle * kEntryBytes);
@@ -52,46 +52,21 @@ class WindowsImage {
   /// `first`, and the entries that it continues. The last is the function's start.
   std::vector<FunctionEntry> chainFrom(const FunctionEntry& first) const {
     std::vector<FunctionEntry> chain{first};
-    while ((memory_.read<uint8_t>(chain.back().unwindInfo) >> 3 & llvm::Win64EH::UNW_ChainInfo) !=
+    while ((memory().read<uint8_t>(chain.back().unwindInfo) >> 3 & llvm::Win64EH::UNW_ChainInfo) !=
            0) {
       const Address info = chain.back().unwindInfo;
       if (chain.size() == kMaxChainedEntries) throw CorruptData(info, "unwind data has a cycle");
-      chain.push_back(readEntry(info + 4 + 2 * alignUp(memory_.read<uint8_t>(info + 2), 2)));
+      chain.push_back(readEntry(info + 4 + 2 * alignUp(memory().read<uint8_t>(info + 2), 2)));
     }
     return chain;
   }
 
-  std::string_view exportedNameOf(Address function) const {
-    const AddressRange exports = directory(0);
-    if (exports.empty()) return {};
-    const uint64_t count = std::min(memory_.read<uint32_t>(exports.start + 24), kMaxWindowsExports);
-    const Address functions = follow(exports.start + 28);
-    const Address ordinals = follow(exports.start + 36);
-    for (uint64_t index = 0; index < count; ++index)
-      if (follow(functions + uint64_t{4} * memory_.read<uint16_t>(ordinals + 2 * index)) ==
-          function)
-        return memory_.readCString(follow(follow(exports.start + 32) + 4 * index));
-    return {};
-  }
-
  private:
-  WindowsImage(const AddressSpace& memory, Address base) : memory_(memory), base_(base) {}
-
-  Address follow(Address relativeAddress) const {
-    return base_ + memory_.read<uint32_t>(relativeAddress);
-  }
-
-  AddressRange directory(uint64_t index) const {
-    const Address entry = follow(base_ + 0x3C) + 24 + 112 + 8 * index;
-    return {follow(entry), follow(entry) + memory_.read<uint32_t>(entry + 4)};
-  }
+  WindowsImage(const AddressSpace& memory, Address base) : LoadedPe(memory, base) {}
 
   FunctionEntry readEntry(Address entry) const {
     return {{follow(entry), follow(entry + 4)}, follow(entry + 8)};
   }
-
-  const AddressSpace& memory_;
-  Address base_;
 };
 
 /// Undoes a function's prologue, as its unwind codes describe it, last step first.
