@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/address.h"
+#include "jdk/bytecode/instruction.h"
 
 namespace jddr::hotspot::execution {
 
@@ -19,6 +19,9 @@ constexpr uint8_t jsrWide = 201;
 /// HotSpot's own: an `ldc` of a reference, by its index among the resolved ones.
 constexpr uint8_t fastAldc = 230, fastAldcWide = 231;
 }  // namespace op
+
+/// HotSpot's faster forms are copies of the class file's, whose `value` they have.
+const bytecode::OpcodeTable& opcodeTable();
 
 /// One instruction, with HotSpot's faster forms turned back into the class file's.
 struct Instruction {

@@ -5,14 +5,11 @@
 #include <vector>
 
 #include "hotspot/code/constant_pool.h"
+#include "jdk/bytecode/reference_flow.h"
 
 namespace jddr::hotspot::execution {
 
-struct ExceptionHandler {
-  unsigned start = 0;
-  unsigned end = 0;
-  unsigned target = 0;
-};
+using bytecode::ExceptionHandler;
 
 struct LocalVariable {
   std::string_view name;

@@ -9,14 +9,7 @@
 
 namespace jddr::hotspot::execution {
 
-/// Which slots of an interpreter frame hold references, before one instruction runs.
-struct ReferenceMap {
-  std::vector<bool> locals;
-  std::vector<bool> stack;     ///< Bottom first.
-  unsigned argumentSlots = 0;  ///< If it is an invocation: how much of `stack` the callee takes.
-
-  bool operator==(const ReferenceMap&) const = default;
-};
+using bytecode::ReferenceMap;
 
 /// What the analysis needs to know of a method.
 struct MethodCode {
@@ -29,8 +22,7 @@ struct MethodCode {
   std::function<std::string_view(uint8_t opcode, const uint8_t* operands)> operandDescriptor;
 };
 
-/// The interpreter keeps no maps. Like the collector, this follows every path through the
-/// bytecodes: a slot holds a reference if it does on all that reach `bci`. Throws CorruptData.
+/// As bytecode::followReferences(), but throws CorruptData if no path reaches `bci`.
 ReferenceMap analyzeReferences(const MethodCode& code, unsigned bci);
 ReferenceMap analyzeReferences(const Method& method, unsigned bci, std::endian byteOrder);
 

@@ -1,103 +1,55 @@
 #include "openj9/code/instruction.h"
 
-#include <fmt/format.h>
-
 namespace jddr::openj9::code {
 namespace {
 
-class InstructionDecoder {
- public:
-  InstructionDecoder(const AddressSpace& memory, AddressRange bytecodes, uint32_t bci)
-      : memory_(memory), bytecodes_(bytecodes) {
-    result_.bci = result_.next = bci;
-  }
+using Flow = Opcode::Flow;
+using Access = Opcode::Access;
 
-  Instruction decode() {
-    const auto value = take<uint8_t>();
-    result_.opcode = &opcodeOf(value);
-    if (result_.opcode->name.empty()) fail(fmt::format("{} is no opcode", value));
-    takeOperand();
-    return std::move(result_);
-  }
-
- private:
-  void takeOperand() {
-    switch (result_.opcode->operand) {
-      case Operand::none: result_.index = result_.opcode->impliedLocal; break;
-      case Operand::byte: result_.immediate = takeSignedByte(); break;
-      case Operand::shortInteger: result_.immediate = take<int16_t>(); break;
-      case Operand::local:
-      case Operand::narrowConstant: result_.index = take<uint8_t>(); break;
-      case Operand::constant:
-      case Operand::staticSplit:
-      case Operand::specialSplit:
-      case Operand::callSite: result_.index = take<uint16_t>(); break;
-      case Operand::wideLocal:
-        result_.index = take<uint16_t>();
-        take<uint8_t>();
-        break;
-      case Operand::increment:
-        result_.index = take<uint8_t>();
-        result_.immediate = takeSignedByte();
-        break;
-      case Operand::wideIncrement:
-        result_.index = take<uint16_t>();
-        result_.immediate = take<int16_t>();
-        take<uint8_t>();
-        break;
-      case Operand::dimensions:
-        result_.index = take<uint16_t>();
-        result_.immediate = take<uint8_t>();
-        break;
-      case Operand::branch: addTarget(take<int16_t>()); break;
-      case Operand::wideBranch: addTarget(take<int32_t>()); break;
-      case Operand::table:
-      case Operand::lookup: takeSwitch(); break;
-      case Operand::padding: take<uint8_t>(); break;
-    }
-  }
-
-  void takeSwitch() {
-    result_.next = static_cast<uint32_t>(alignUp(result_.next, sizeof(int32_t)));
-    addTarget(take<int32_t>());
-    const bool isTable = result_.opcode->operand == Operand::table;
-    const int64_t first = isTable ? take<int32_t>() : 1;
-    const int64_t last = take<int32_t>();
-    for (int64_t key = first; key <= last; ++key) {
-      result_.keys.push_back(isTable ? static_cast<int32_t>(key) : take<int32_t>());
-      addTarget(take<int32_t>());
-    }
-  }
-
-  void addTarget(int64_t distance) {
-    const auto target = static_cast<uint64_t>(result_.bci + distance);
-    if (target >= bytecodes_.size()) fail("a branch leaves the method");
-    result_.targets.push_back(static_cast<uint32_t>(target));
-  }
-
-  int32_t takeSignedByte() { return static_cast<int32_t>(signExtend(take<uint8_t>(), 8)); }
-
-  template <class T>
-  T take() {
-    const uint64_t offset = result_.next;
-    if (offset + sizeof(T) > bytecodes_.size()) fail("an instruction runs past the method's end");
-    result_.next += static_cast<uint32_t>(sizeof(T));
-    return memory_.read<T>(bytecodes_.start + offset);
-  }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw CorruptData(bytecodes_.start + result_.bci, cause);
-  }
-
-  const AddressSpace& memory_;
-  AddressRange bytecodes_;
-  Instruction result_;
+// See runtime/oti/bcnames.h.
+constexpr bytecode::OpcodeRun kOwnOpcodes[] = {
+    {20, Operand::constant, "ldc2lw:>J"},
+    {168, Operand::none, ":> :>"},  // Subroutines are inlined as a class is loaded.
+    {172, Operand::none, "return0:> return1:> return2:> syncReturn0:> syncReturn1:> syncReturn2:>",
+     Flow::leave},
+    {185, Operand::constant, "invokeinterface:A?>?"},
+    {186, Operand::callSite, "invokedynamic:?>?"},
+    {196, Operand::none, ":>"},
+    {201, Operand::none, ":>"},
+    {213, Operand::wideIncrement, "iincw:>", Flow::next, Access::load, 1},
+    // The next two and invokeinterface2 are only hints: the rest of the sequence still follows.
+    {215, Operand::none, "aload0getfield:>A", Flow::next, Access::load},
+    {216, Operand::constant, "newdup:>A"},
+    {217, Operand::wideLocal, "iloadw:>I lloadw:>J floadw:>I dloadw:>J aloadw:>A", Flow::next,
+     Access::load, 1},
+    {222, Operand::wideLocal, "istorew:I> lstorew:J> fstorew:I> dstorew:J> astorew:A>", Flow::next,
+     Access::store, 1},
+    {228, Operand::none, "returnFromConstructor:> genericReturn:>", Flow::leave},
+    {231, Operand::padding, "invokeinterface2:>"},
+    {232, Operand::constant, "invokehandle:A?>? invokehandlegeneric:A?>?"},
+    {234, Operand::staticSplit, "invokestaticsplit:?>?"},
+    {235, Operand::specialSplit, "invokespecialsplit:A?>?"},
+    {236, Operand::none, "returnC:> returnS:> returnB:> returnZ:>", Flow::leave},
+    {249, Operand::constant, "ldc2dw:>J"},
+    {250, Operand::none, "asyncCheck:>"},
 };
+
+const bytecode::OpcodeTable& opcodeTable() {
+  static const bytecode::OpcodeTable table = bytecode::makeOpcodeTable(kOwnOpcodes);
+  return table;
+}
 
 }  // namespace
 
+bytecode::Code codeAt(const AddressSpace& memory, AddressRange bytecodes) {
+  return {opcodeTable(), memory.bytes(bytecodes.start, bytecodes.size()), memory.target().byteOrder,
+          bytecodes.start};
+}
+
+const Opcode& opcodeOf(uint8_t value) { return opcodeTable()[value]; }
+
 Instruction decodeInstruction(const AddressSpace& memory, AddressRange bytecodes, uint32_t bci) {
-  return InstructionDecoder(memory, bytecodes, bci).decode();
+  return codeAt(memory, bytecodes).decode(bci);
 }
 
 }  // namespace jddr::openj9::code

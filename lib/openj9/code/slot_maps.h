@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "jdk/bytecode/descriptors.h"
 #include "openj9/code/constant_pool.h"
 
 // The interpreter keeps no types in a frame. Like the collector, we work them out from the
@@ -10,13 +8,9 @@
 
 namespace jddr::openj9::code {
 
-/// For each slot, whether it holds a reference.
-using SlotMap = std::vector<bool>;
-
-/// One letter for each argument of a method descriptor: A for a reference, else as it is spelt.
-std::string argumentTypes(std::string_view descriptor);
-/// The slots of a call's arguments, the receiver first.
-SlotMap mapArguments(std::string_view descriptor, bool hasReceiver);
+using bytecode::argumentTypes;
+using bytecode::mapArguments;
+using bytecode::SlotMap;
 
 /// Which locals the collector takes for references. It neither follows nor updates the others, so
 /// they may point to where an object once was.

@@ -114,7 +114,7 @@ TEST_CASE("a switch is padded to four bytes, and has every target", "[hotspot][c
 TEST_CASE("bytecodes that make no sense are damage", "[hotspot][code]") {
   CHECK_THROWS_WITH(mapAt(codeOf({kPop, op::returnVoid}), 1), "the operand stack underflows");
   CHECK_THROWS_WITH(mapAt(codeOf({op::jump, 0, 9}), 0), "a branch leaves the method");
-  CHECK_THROWS_WITH(mapAt(codeOf({250}), 0), "opcode 250 is unknown");
+  CHECK_THROWS_WITH(mapAt(codeOf({250}), 0), "250 is no opcode");
   CHECK_THROWS_WITH(mapAt(codeOf({op::returnVoid, kNop}), 1), "no path reaches bytecode 1");
   CHECK_THROWS_WITH(mapAt(codeOf({kIconst0, op::jump, 0xff, 0xff}), 0),
                     "paths reach bytecode 0 with different stacks");

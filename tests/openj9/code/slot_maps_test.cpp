@@ -137,7 +137,7 @@ TEST_CASE("bytecodes that make no sense are damage", "[openj9][code]") {
   CHECK_THROWS_WITH(MappedMethod({.temporaries = 1, .bytecodes = {203}}).locals(0),
                     containing("203 is no opcode"));
   CHECK_THROWS_WITH(MappedMethod({.bytecodes = {kPop, kReturn}}).operands(1),
-                    containing("out of bounds"));
+                    containing("underflows"));
 }
 
 }  // namespace jddr::test

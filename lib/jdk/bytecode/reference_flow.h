@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "jdk/bytecode/descriptors.h"
+#include "jdk/bytecode/instruction.h"
+
+namespace jddr::bytecode {
+
+struct ExceptionHandler {
+  unsigned start = 0;
+  unsigned end = 0;
+  unsigned target = 0;
+};
+
+/// Which slots of an interpreter frame hold references, before one instruction runs.
+struct ReferenceMap {
+  SlotMap locals;
+  SlotMap stack;               ///< Bottom first.
+  unsigned argumentSlots = 0;  ///< If it is an invocation: how much of `stack` the callee takes.
+
+  bool operator==(const ReferenceMap&) const = default;
+};
+
+struct FlowInput {
+  Code code;
+  std::vector<ExceptionHandler> handlers;
+  /// At the method's entry. Without them only the operand stack is followed.
+  std::optional<SlotMap> locals;
+  /// Of the field, method, call site or constant that an instruction names. Without it only the
+  /// locals are followed.
+  std::function<std::string_view(const Instruction&)> descriptorOf;
+  /// Whether a handler also starts with what the last store of its range left.
+  bool handlersFollowStores = false;
+};
+
+/// An interpreter keeps no maps. Like a collector, this follows every path through the bytecodes:
+/// a slot holds a reference if it does on all that reach `bci`. Nothing if none does. Throws
+/// CorruptData.
+std::optional<ReferenceMap> followReferences(const FlowInput& method, unsigned bci);
+
+}  // namespace jddr::bytecode
