@@ -27,10 +27,11 @@ CodeBlob readCodeBlob(CodeBlobPointer header) {
   const auto begin = header._code_begin();
   blob.code = {begin ? begin->address() : header.addOffset(header._code_offset()).address(),
                header.addOffset(header._data_offset()).address()};
-  if (const int32_t words = header._frame_size().value(); words > 0)
-    blob.frameBytes = static_cast<uint64_t>(words) * header.context().wordSize();
-  if (const int32_t offset = header._frame_complete_offset().value(); offset >= 0)
-    blob.frameComplete = blob.code.start + static_cast<uint64_t>(offset);
+  const Context& context = header.context();
+  if (const Scalar words = header._frame_size(); words > 0)
+    blob.frameBytes = UDATA(context.target(), words).slotsToBytes().bits();
+  if (const Scalar offset = header._frame_complete_offset(); offset >= 0)
+    blob.frameComplete = VoidPointer(context, blob.code.start).addOffset(offset).address();
   blob.oopMaps = header._oop_maps().address();
   return blob;
 }

@@ -43,8 +43,9 @@ ScopeValue decodeScopeValue(const Context& context, CompressedStream& stream, Ad
               .constant = static_cast<uint32_t>(stream.readSigned())};
     case kOop: {
       const uint64_t index = stream.readUnsigned();
-      return {.kind = Kind::referenceConstant,
-              .constant = index == 0 ? 0 : constants + (index - 1) * context.wordSize()};
+      return {
+          .kind = Kind::referenceConstant,
+          .constant = index == 0 ? 0 : UDATAPointer(context, constants).add(index - 1).address()};
     }
     case kLong: {
       const uint64_t low = static_cast<uint32_t>(stream.readSigned());
@@ -73,8 +74,10 @@ CompiledMethod::CompiledMethod(const Context& context, const CodeBlob& blob)
   if (const auto immutable = header._immutable_data()) {
     // JDK 23 moved the debugging information out of the code cache, and 25 the metadata.
     const auto movable = header._mutable_data();
-    metadata_ = movable ? movable->addOffset(header._relocation_size()).address()
-                        : blob.code.end + header._metadata_offset().bits();
+    metadata_ =
+        movable
+            ? movable->addOffset(header._relocation_size()).address()
+            : VoidPointer(context, blob.code.end).addOffset(header._metadata_offset()).address();
     constants_ = {blob.code.end, movable ? blob.range.end : metadata_};
     scopes_ = immutable->addOffset(header._scopes_data_offset()).address();
     records_ = {immutable->addOffset(header._scopes_pcs_offset()).address(), scopes_};
@@ -95,7 +98,7 @@ std::optional<Address> CompiledMethod::originalPcSlot(Address pc, Address sp) co
   if (!isHandler(header._deopt_handler_begin(), header._deopt_handler_offset()) &&
       !isHandler(header._deopt_mh_handler_begin(), header._deopt_mh_handler_offset()))
     return std::nullopt;
-  return sp + header._orig_pc_offset().bits();
+  return VoidPointer(context_, sp).addOffset(header._orig_pc_offset()).address();
 }
 
 std::optional<CompiledMethod::Record> CompiledMethod::recordFrom(Address pc) const {
@@ -103,10 +106,11 @@ std::optional<CompiledMethod::Record> CompiledMethod::recordFrom(Address pc) con
   const PcDescPointer first(context_, records_.start);
   const uint64_t count = records_.size() / first.structureSize();
   const auto offsetAt = [&](uint64_t i) { return first.at(i)._pc_offset().value(); };
-  const auto wanted = static_cast<int64_t>(pc - blob_.code.start);
+  const VoidPointer code(context_, blob_.code.start);
+  const int64_t wanted = (VoidPointer(context_, pc) - code).value();
   for (uint64_t i = firstAtLeast(count, wanted, offsetAt); i < count; ++i) {
     const auto scope = static_cast<uint32_t>(first.at(i)._scope_decode_offset().value());
-    if (scope != 0) return Record{blob_.code.start + first.at(i)._pc_offset().bits(), scope};
+    if (scope != 0) return Record{code.addOffset(first.at(i)._pc_offset()).address(), scope};
   }
   return std::nullopt;
 }
@@ -127,7 +131,7 @@ std::vector<Scope> CompiledMethod::scopesAt(Address pc) const {
     position = stream.readUnsigned();
     Scope& scope = scopes.emplace_back();
     const uint64_t methodNumber = stream.readUnsigned();  // From 1.
-    scope.method = context_.memory().readWord(metadata_ + (methodNumber - 1) * context_.wordSize());
+    scope.method = PointerPointer(context_, metadata_).add(methodNumber - 1).at(0).address();
     scope.bci = static_cast<int>(stream.readUnsigned() - 1);
     scope.locals = stream.readUnsigned();
     scope.operands = stream.readUnsigned();

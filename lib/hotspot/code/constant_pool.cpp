@@ -9,9 +9,9 @@ namespace jddr::hotspot::execution {
 
 Address ConstantPool::slot(unsigned index) const {
   const ConstantPoolPointer pool(*context_, address_);
-  if (index == 0 || int64_t{index} >= pool._length().value())
+  if (index == 0 || int64_t{index} >= pool._length())
     throw CorruptData(address_, fmt::format("the constant pool has no entry {}", index));
-  return address_ + pool.structureSize() + uint64_t{index} * context_->wordSize();
+  return UDATAPointer::cast(pool.add(1)).add(index).address();
 }
 
 std::string_view ConstantPool::utf8(unsigned index) const {
@@ -21,7 +21,7 @@ std::string_view ConstantPool::utf8(unsigned index) const {
 bool ConstantPool::isReference(unsigned index) const {
   // Tags of the class file format. A dynamic constant of reference type is loaded by fast_aldc.
   constexpr uint8_t kInteger = 3, kFloat = 4, kDynamic = 17;
-  const uint8_t tag = ConstantPoolPointer(*context_, address_)._tags()._data().at(index).value();
+  const U8 tag = ConstantPoolPointer(*context_, address_)._tags()._data().at(index);
   return tag != kInteger && tag != kFloat && tag != kDynamic;
 }
 

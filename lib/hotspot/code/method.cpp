@@ -7,6 +7,13 @@
 #include "structures/hotspot/methods.h"
 
 namespace jddr::hotspot::execution {
+namespace {
+
+UDATAPointer endOfConstMethod(const ConstMethodPointer& method) {
+  return UDATAPointer::cast(method).add(U32::from(method._constMethod_size()));
+}
+
+}  // namespace
 
 Method::Method(const Context& context, Address methodAddress)
     : address(methodAddress), context_(&context) {
@@ -20,8 +27,8 @@ Method::Method(const Context& context, Address methodAddress)
   name = constants().utf8(constMethod._name_index().value());
   descriptor = constants().utf8(constMethod._signature_index().value());
   if (!descriptor.starts_with('(')) throw CorruptData(address, "this is not a method");
-  code.start = constMethod.add(1).address();
-  code.end = code.start + constMethod._code_size().value();
+  code = {constMethod.add(1).address(),
+          constMethod.add(1).addOffset(constMethod._code_size()).address()};
   maxLocals = constMethod._max_locals().value();
   flags_ = constMethod._flags().value();
 
@@ -39,9 +46,7 @@ bool Method::isHidden() const {
 
 std::optional<int> Method::lineAt(unsigned bci) const {
   if ((flags_ & ConstMethodFlag::lineNumbers(*context_)) == 0) return std::nullopt;
-  const uint64_t words =
-      ConstMethodPointer(*context_, constMethod_)._constMethod_size().as<uint32_t>();
-  const Address end = constMethod_ + words * context_->wordSize();
+  const Address end = endOfConstMethod({*context_, constMethod_}).address();
   return findLine(CompressedStream(*context_, code.end, end - code.end), bci);
 }
 
@@ -51,17 +56,17 @@ Method::Tables Method::tables() const {
   const uint64_t annotations =
       ConstMethodFlag::methodAnnotations(context) | ConstMethodFlag::parameterAnnotations(context) |
       ConstMethodFlag::typeAnnotations(context) | ConstMethodFlag::defaultAnnotations(context);
-  const int64_t words = ConstMethodPointer(context, constMethod_)._constMethod_size().value() -
-                        std::popcount(flags_ & annotations);
-  Address top = constMethod_ + static_cast<uint64_t>(words) * context.wordSize();
-  if ((flags_ & ConstMethodFlag::genericSignature(context)) != 0) top -= 2;
+  auto top = U16Pointer::cast(
+      endOfConstMethod({context, constMethod_}).sub(std::popcount(flags_ & annotations)));
+  if ((flags_ & ConstMethodFlag::genericSignature(context)) != 0) top = top.sub(1);
 
   const auto take = [&](uint64_t flag, uint64_t elementBytes) {
     if ((flags_ & flag) == 0) return Table{};
-    const unsigned count = context.memory().read<uint16_t>(top - 2);
-    top -= 2 + count * elementBytes;
-    if (top < code.end) throw CorruptData(address, "the method's tables overlap its bytecodes");
-    return Table{top, count};
+    const U16 count = top.at(-1);
+    top = top.sub(1).subOffset(count * elementBytes);
+    if (top.address() < code.end)
+      throw CorruptData(address, "the method's tables overlap its bytecodes");
+    return Table{top.address(), count.value()};
   };
   take(ConstMethodFlag::methodParameters(context),
        MethodParametersElementPointer::elementSize(context));
@@ -78,7 +83,7 @@ LocalVariable Method::local(unsigned slot, unsigned bci) const {
   const Table table = tables().locals;
   for (unsigned i = 0; i < table.count; ++i) {
     const auto local = LocalVariableTableElementPointer(*context_, table.start).at(i);
-    if (local.slot().value() == slot && bci - local.start_bci().value() < local.length().value())
+    if (local.slot() == slot && bci - local.start_bci() < local.length())
       return {constants().utf8(local.name_cp_index().value()),
               constants().utf8(local.descriptor_cp_index().value())};
   }

@@ -88,10 +88,10 @@ class MonitorCensus {
     return std::ranges::any_of(entries_, [&](const auto& each) {
       const auto& [monitor, inflated] = each.second;
       if (!inflated) return false;
-      const uint64_t owner = inflated->_owner().value();
+      const Scalar owner = inflated->_owner();
       const int64_t queued = int64_t{inflated->_waiters().value()} +
                              std::max(inflated->_contentions().value_or(0).value(), 0);
-      return (owner >= kFirstThreadId && !owners_.contains(owner)) ||
+      return (owner >= kFirstThreadId && !owners_.contains(owner.bits())) ||
              (owner == kAnonymousOwner && monitor.owner == 0) ||
              queued > std::ssize(monitor.blocked) + std::ssize(monitor.waiting);
     });
@@ -116,8 +116,8 @@ class MonitorCensus {
   void settle(Entry& entry) const {
     const Context& context = runtime_.context;
     Monitor& monitor = entry.monitor;
-    const uint64_t mark = OopDescPointer(context, monitor.object)._mark().value();
-    const uint64_t tag = mark & MarkWordPointer::lock_mask_in_place(context);
+    const Scalar mark = OopDescPointer(context, monitor.object)._mark();
+    const Scalar tag = mark & MarkWordPointer::lock_mask_in_place(context);
     const auto biasMask = MarkWordPointer::biased_lock_mask_in_place(context);
     if (entry.inflated) {
       monitor.kind = "inflated";

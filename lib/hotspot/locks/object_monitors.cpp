@@ -41,7 +41,7 @@ AddressRange lockStackOf(const Runtime& runtime, const Thread& thread) {
   const auto locks = JavaThreadPointer(runtime.context, thread.address)._lock_stack();
   if (!locks) return {};
   // The top is kept as a distance from the thread.
-  const AddressRange slots{locks->_base().address(), thread.address + locks->_top().value()};
+  const AddressRange slots{locks->_base().address(), runtime.past(thread.address, locks->_top())};
   if (slots.end < slots.start || slots.end > locks->add(1).address())
     throw CorruptData(locks->address(), "its lock stack is damaged");
   return slots;

@@ -91,7 +91,9 @@ class CauseFinder {
     std::erase_if(signals, [](const Fault& each) {
       return !isFaultSignal(each.signal) && each.signal != "SIGTRAP";
     });
-    return signals.empty() ? std::nullopt : std::optional(signals.back());
+    if (signals.empty()) return std::nullopt;
+    runtime_.context.noteRecognised(kSignalFrameRecognised);
+    return signals.back();
   }
 
   DumpCause fatalError(uint64_t id) const {

@@ -36,7 +36,9 @@ Address FrameReader::absolute(Address base, uint64_t value) const {
   return isDistance ? runtime_.slot(base, distance) : value;
 }
 
-// The right layout is the one in which the frame holds its own method's constant pool cache.
+// vmStructs does not describe an interpreter frame, so each layout that the CPU has had is tried.
+// The right one is that in which the frame holds a Method, and that Method's constant pool cache:
+// two pointers that agree only if both slots are right.
 const InterpreterLayout& FrameReader::layoutAt(Address fp) const {
   if (stack_.contains(fp)) {
     for (const InterpreterLayout& layout : runtime_.layout.interpreters) {
@@ -62,6 +64,7 @@ void FrameReader::readInterpreted(StackFrame& frame) const {
   if (thread_ == 0) position.fp = absolute(runtime_.slot(position.sp, -2), position.fp);
   const Address fp = position.fp;
   const InterpreterLayout& layout = layoutAt(fp);
+  runtime_.context.noteRecognised("the layout of interpreter frames, by their methods");
   const auto pointer = [&](int index) { return absolute(fp, runtime_.word(fp, index)); };
   frame.kind = StackFrame::Kind::interpreted;
   frame.method = &runtime_.method(runtime_.word(fp, layout.method));
@@ -105,7 +108,8 @@ void FrameReader::readGenerated(StackFrame& frame) const {
     throw CorruptData(position.pc,
                       fmt::format("the stub '{}' has no frame to step over", blob->name));
   if (!blob->isMethod()) return;
-  if (runtime_.layout.hasBackChain && position.fp != position.unextendedSp + blob->frameBytes)
+  if (runtime_.layout.hasBackChain &&
+      position.fp != runtime_.past(position.unextendedSp, blob->frameBytes))
     throw CorruptData(position.sp, "a frame is not of its method's size");
 
   const CompiledMethod compiled(runtime_.context, *blob);
@@ -135,19 +139,23 @@ Address FrameReader::findCallWrapper(const FramePosition& position) const {
   return wrapper;
 }
 
-// The stub's frame holds an anchor and then the thread. JDK 21 does not export where.
+// The stub's frame holds an anchor and then the thread. JDK 21 does not export where, so the
+// frame is searched for this thread's address, after an anchor that is empty or that points further
+// up this stack. A wrong one would fail at the next frame, whose return address must be Java code.
 Address FrameReader::findUpcallAnchor(const StackFrame& frame) const {
   constexpr int kMaxUpcallFrameWords = 512;
   const Context& context = runtime_.context;
   const Address sp = frame.position.unextendedSp;
   if (const auto offset = UpcallStubPointer(context, frame.blob.address())._frame_data_offset())
-    return sp + offset->bits();
+    return runtime_.past(sp, *offset);
   for (int index = 0; index < kMaxUpcallFrameWords; ++index) {
     const JavaFrameAnchorPointer anchor(context, runtime_.slot(sp, index));
     if (runtime_.word(anchor.add(1).address()) != thread_) continue;
     const Address lastSp = anchor._last_Java_sp().value();
     const Address lastPc = anchor._last_Java_pc().value();
-    if (lastSp == 0 ? lastPc == 0 : lastSp > sp && stack_.contains(lastSp)) return anchor.address();
+    if (lastSp == 0 ? lastPc != 0 : lastSp <= sp || !stack_.contains(lastSp)) continue;
+    context.noteRecognised("an upcall's record of the frames before it, in its stub's frame");
+    return anchor.address();
   }
   throw CorruptData(sp, "an upcall has no record of the frames before it");
 }
@@ -177,8 +185,8 @@ std::optional<FramePosition> FrameReader::callerOf(const StackFrame& frame) cons
     caller = returningTo(runtime_.slot(position.fp, hasBackChain ? 0 : 2));
     caller->unextendedSp = frame.interpreter.senderSp;
   } else {
-    caller =
-        returningTo(hasBackChain ? position.fp : position.unextendedSp + frame.blob.frameBytes);
+    caller = returningTo(
+        hasBackChain ? position.fp : runtime_.past(position.unextendedSp, frame.blob.frameBytes));
   }
   if (caller && caller->sp <= position.sp)
     throw CorruptData(position.sp, "a frame's caller is not above it");

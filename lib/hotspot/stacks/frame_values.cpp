@@ -28,7 +28,7 @@ FrameSlot FrameValues::referenceAt(const StackFrame& frame, Address address, boo
 std::optional<Address> FrameValues::addressOf(size_t frameIndex, Place place,
                                               unsigned bytes) const {
   const FramePosition& position = stack_.frames[frameIndex].position;
-  if (!place.inRegister) return position.unextendedSp + place.position;
+  if (!place.inRegister) return runtime_.past(position.unextendedSp, place.position);
   const bool isBigEndian = runtime_.context.target().byteOrder == std::endian::big;
   const unsigned lowHalf = isBigEndian && bytes < runtime_.wordBytes ? 4 : 0;
   if (frameIndex > 0 && stack_.frames[frameIndex - 1].kind == StackFrame::Kind::stub) {
@@ -36,7 +36,7 @@ std::optional<Address> FrameValues::addressOf(size_t frameIndex, Place place,
     const auto map = findOopMap(runtime_.context, stub.blob, stub.position.pc).value_or(OopMap());
     for (const OopMap::SavedRegister& saved : map.savedRegisters) {
       if (saved.number == place.position)
-        return stub.position.unextendedSp + saved.place.position + lowHalf;
+        return runtime_.past(stub.position.unextendedSp, saved.place.position + lowHalf);
     }
   }
   if (!runtime_.layout.hasBackChain && place.position == runtime_.layout.framePointerNumber)
@@ -103,7 +103,7 @@ Address FrameValues::receiverOf(const Activation& activation) const {
   if (!map || map->references.empty()) return 0;
   const auto first = std::ranges::min(
       map->references, {}, [](const OopMap::Reference& each) { return each.place.position; });
-  return referenceAt(frame, frame.position.unextendedSp + first.place.position).value;
+  return referenceAt(frame, runtime_.past(frame.position.unextendedSp, first.place.position)).value;
 }
 
 void FrameValues::addInterpreted(size_t frameIndex, Slots& slots) const {
@@ -165,7 +165,7 @@ void FrameValues::addUnnamed(size_t activation, Slots& slots) const {
   const auto map = findOopMap(runtime_.context, frame.blob, frame.position.pc);
   if (!map) {
     const Address sp = frame.position.unextendedSp;
-    return addGuesses({sp, sp + frame.blob.frameBytes}, slots);
+    return addGuesses({sp, runtime_.past(sp, frame.blob.frameBytes)}, slots);
   }
   Slots named = slots;
   for (size_t inner = activation; inner-- > 0 && stack_.activations[inner].frame == frameIndex;) {
@@ -211,7 +211,7 @@ void FrameValues::addRunning(const StackFrame& frame, Slots& slots) const {
   }
   const Address end = frame.kind == StackFrame::Kind::interpreted
                           ? frame.interpreter.monitors.start
-                          : frame.position.unextendedSp + frame.blob.frameBytes;
+                          : runtime_.past(frame.position.unextendedSp, frame.blob.frameBytes);
   constexpr uint64_t kMaxGuessedBytes = 1 << 20;
   addGuesses({std::max(registers.sp, end - std::min(end, kMaxGuessedBytes)), end}, slots);
 }
@@ -245,7 +245,7 @@ std::vector<FrameSlot> FrameValues::argumentsIn(const StackFrame& stub) const {
   if (stub.running) {
     addRunning(stub, slots);
   } else if (resolves) {
-    addGuesses({stub.position.sp, stub.position.sp + stub.blob.frameBytes}, slots);
+    addGuesses({stub.position.sp, runtime_.past(stub.position.sp, stub.blob.frameBytes)}, slots);
   }
   return slots;
 }

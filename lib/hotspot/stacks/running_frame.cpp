@@ -10,6 +10,9 @@ namespace {
 constexpr int kCallersToCheck = 8;
 constexpr int kWordsToScan = 8192;
 
+/// A running thread has recorded no frame. Its registers are tried, and then each word up its stack
+/// as a return address. One counts only if it leads through several well-formed callers, each at a
+/// call that its method describes, and a frame that was searched for is marked as guessed.
 class RunningFrameSearch {
  public:
   RunningFrameSearch(const FrameReader& reader, const Registers& registers)
@@ -26,6 +29,7 @@ class RunningFrameSearch {
     // The code has built no frame, or has left it already, or is a leaf routine.
     const bool found = runtime_.layout.hasBackChain ? followBackChain() : scanForReturnAddress();
     if (!found) return std::nullopt;
+    runtime_.context.noteRecognised("a running thread's top frame, by a return address");
     found_->guessed = true;
     return found_;
   }
@@ -132,7 +136,10 @@ std::optional<Registers> interruptedRegisters(const Runtime& runtime, const Thre
     if (signal.registers && javaThread.javaStack.contains(signal.registers->sp))
       outermost = signal.registers;
   }
-  if (outermost) return outermost;
+  if (outermost) {
+    runtime.context.noteRecognised(kSignalFrameRecognised);
+    return outermost;
+  }
   if (dump.fault && dump.fault->threadId == nativeThreadId && dump.fault->registers)
     return dump.fault->registers;
   return thread->registers;

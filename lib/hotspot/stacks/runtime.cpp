@@ -16,8 +16,8 @@ Runtime::Runtime(const Jvm& dumpedJvm)
       reader(jvm),
       threadClass(classes.find("java.lang.Thread")) {
   const MemRegionPointer reserved = CollectedHeapPointer::instance(context)._reserved();
-  const Address start = reserved._start().address();
-  reservedHeap_ = {start, start + reserved._word_size().value() * wordBytes};
+  const auto start = UDATAPointer::cast(reserved._start());
+  reservedHeap_ = {start.address(), start.add(reserved._word_size()).address()};
 }
 
 const Method& Runtime::method(Address address) const {

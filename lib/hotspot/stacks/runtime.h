@@ -8,6 +8,7 @@
 #include "hotspot/code/reference_map.h"
 #include "hotspot/stacks/frame_layout.h"
 #include "jdk/object_reader.h"
+#include "types/pointers.h"
 
 namespace jddr::hotspot::execution {
 
@@ -21,8 +22,12 @@ class Runtime {
   const ReferenceMap& references(const Method& method, unsigned bci) const;
 
   Address word(Address base, int64_t index = 0) const { return memory.readWord(slot(base, index)); }
+  /// These two wrap as the target's pointers do.
   Address slot(Address base, int64_t index) const {
-    return base + static_cast<uint64_t>(index) * wordBytes;
+    return UDATAPointer(context, base).add(index).address();
+  }
+  Address past(Address base, Scalar bytes) const {
+    return VoidPointer(context, base).addOffset(bytes).address();
   }
   /// The object that a full-width slot outside the heap refers to.
   Address objectIn(Address slot) const;

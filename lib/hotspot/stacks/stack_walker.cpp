@@ -123,8 +123,10 @@ class StackWalker {
   }
 
   // A mounted continuation is thawed a few frames at a time. The frame that entered it lies just
-  // above them, past their stack arguments. vmStructs does not lead to it, so it is known by its
-  // return address and by the Continuation in its first words (continuationEntry.hpp).
+  // above them, past their stack arguments. vmStructs does not lead to it, so the stack is
+  // searched upwards for a frame of enterSpecial's size that returns into the code cache and has a
+  // Continuation in its first words (continuationEntry.hpp). Only arguments lie in between, and
+  // they hold no return address.
   FramePosition addFrozenCallers(const FrameReader& reader, Address sp) {
     constexpr uint64_t kAlignment = 16;
     constexpr uint64_t kMaxArgumentBytes = 1 << 20;
@@ -136,6 +138,7 @@ class StackWalker {
       for (const int index : {1, 2}) {
         const auto object = runtime_.probe(runtime_.objectIn(runtime_.slot(entry, index)));
         if (!object || !object->klass->extends(kContinuationClass)) continue;
+        runtime_.context.noteRecognised("the frame that entered a continuation, on its stack");
         addContinuation(*object);
         return {enter.code.start, entry, 0, entry};
       }

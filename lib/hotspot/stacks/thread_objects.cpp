@@ -44,8 +44,9 @@ void readWait(const Runtime& runtime, const JavaThreadPointer& javaThread, Threa
 
 void readJavaThread(const Runtime& runtime, Thread& thread) {
   const JavaThreadPointer javaThread(runtime.context, thread.address);
-  const Address base = javaThread._stack_base().address();
-  thread.nativeStack = thread.javaStack = {base - javaThread._stack_size().value(), base};
+  const auto base = javaThread._stack_base();
+  thread.nativeStack =
+      thread.javaStack = {base.subOffset(javaThread._stack_size()).address(), base.address()};
   if (!javaThread._osthread().isNull())
     thread.nativeId = javaThread._osthread()._thread_id().value();
   const Address slot = oopSlot(javaThread, JavaThreadPointer::_threadObjNames());

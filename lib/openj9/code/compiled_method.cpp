@@ -137,7 +137,8 @@ std::vector<int64_t> CompiledMethod::pinningOffsets(Address stackMap) const {
   std::vector<int64_t> offsets(cursor.at(0).value());
   cursor = cursor.add(1);
   for (int64_t& offset : offsets) {
-    offset = first.at(1).value() + int64_t{cursor.at(0).value()} * table.context().wordSize();
+    offset =
+        (first.at(1) + IDATA(table.context().target(), cursor.at(0)).slotsToBytes()).as<int64_t>();
     cursor = cursor.add(2 + cursor.at(1));
   }
   return offsets;
@@ -161,7 +162,7 @@ void CompiledMethod::locateSavedRegisters(Address base, std::vector<Address>& lo
   const unsigned word = metadata_.context().wordSize();
   const uint64_t description = metadata_.registerSaveDescription().value();
   uint64_t saved = lowBits(description, 16);
-  uint64_t offset = lowBits(description >> 16, 16);
+  Scalar offset = lowBits(description >> 16, 16);
   switch (linkage_->saves) {
     case Linkage::Saves::maskThenOffset: break;
     case Linkage::Saves::offsetThenMask:
@@ -175,13 +176,12 @@ void CompiledMethod::locateSavedRegisters(Address base, std::vector<Address>& lo
     case Linkage::Saves::pushed:
       if (metadata_.prologuePushes() == 0) return;
       offset = word * (metadata_.scalarTempSlots() + metadata_.objectTempSlots() +
-                       metadata_.prologuePushes())
-                          .value();
+                       metadata_.prologuePushes());
       break;
   }
-  Address next = base - offset;
+  auto next = UDATAPointer(metadata_.context(), base).subOffset(offset);
   for (size_t number = 0; number < locations.size(); ++number)
-    if ((saved >> number & 1) != 0) locations[number] = std::exchange(next, next + word);
+    if ((saved >> number & 1) != 0) locations[number] = std::exchange(next, next.add(1)).address();
 }
 
 AddressRange warmCodeOf(const J9JITExceptionTablePointer& metadata) {

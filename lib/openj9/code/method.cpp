@@ -78,7 +78,7 @@ std::vector<J9MethodPointer> methodsOf(const J9ClassPointer& owner) {
 }
 
 AddressRange extentOf(const openj9::J9ROMClassPointer& romClass) {
-  return {romClass.address(), romClass.address() + romClass.romSize().value()};
+  return {romClass.address(), romClass.addOffset(romClass.romSize()).address()};
 }
 
 std::string fullNameOf(const openj9::J9ROMClassPointer& owner, const RomMethod& method) {

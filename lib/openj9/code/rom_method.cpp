@@ -8,16 +8,15 @@ constexpr uint64_t kRomAlignment = sizeof(uint32_t);
 constexpr uint32_t kInlineDebugInfo = 1;
 
 U32Pointer skipAnnotation(const U32Pointer& length) {
-  return length.add(1).addOffset(alignUp(length.at(0).value(), kRomAlignment));
+  return length.add(1).addOffset(length.at(0).roundUp(kRomAlignment));
 }
 
 }  // namespace
 
 RomMethod::RomMethod(const J9ROMMethodPointer& pointer)
     : pointer_(pointer), modifiers_(pointer.modifiers().value()) {
-  const Address start = pointer.add(1).address();
-  const uint64_t high = pointer.bytecodeSizeHigh().value();
-  bytecodes_ = {start, start + (high << 16) + pointer.bytecodeSizeLow().value()};
+  const Scalar size = (pointer.bytecodeSizeHigh() << 16) + pointer.bytecodeSizeLow();
+  bytecodes_ = {pointer.add(1).address(), pointer.add(1).addOffset(size).address()};
 }
 
 bool RomMethod::hasHiddenLocal() const {
@@ -46,7 +45,7 @@ std::vector<ExceptionHandler> RomMethod::handlers() const {
   std::vector<ExceptionHandler> handlers;
   if (!has(MethodFlags::J9AccMethodHasExceptionInfo(context()))) return handlers;
   const J9ExceptionInfoPointer info = exceptionInfo();
-  for (unsigned index = 0; index < info.catchCount().value(); ++index) {
+  for (unsigned index = 0; index < info.catchCount(); ++index) {
     const auto entry = J9ExceptionHandlerPointer::cast(info.add(1)).add(index);
     handlers.push_back({entry.startPC().value(), entry.endPC().value(), entry.handlerPC().value(),
                         entry.exceptionClassIndex().value()});
@@ -57,7 +56,7 @@ std::vector<ExceptionHandler> RomMethod::handlers() const {
 std::vector<std::string_view> RomMethod::thrownClasses() const {
   std::vector<std::string_view> names;
   if (!has(MethodFlags::J9AccMethodHasExceptionInfo(context()))) return names;
-  for (unsigned index = 0; index < exceptionInfo().throwCount().value(); ++index)
+  for (unsigned index = 0; index < exceptionInfo().throwCount(); ++index)
     names.push_back(textOf(thrownNames().at(index)));
   return names;
 }
@@ -97,9 +96,9 @@ RomMethod RomMethod::next() const {
   }
   if (has(MethodFlags::J9AccMethodHasStackMap(vm))) cursor = cursor.addOffset(cursor.at(0));
   if (has(MethodFlags::J9AccMethodHasMethodParameters(vm))) {
-    const uint64_t count = U8Pointer::cast(cursor).at(0).value();
+    const U8 count = U8Pointer::cast(cursor).at(0);
     cursor = cursor.addOffset(
-        alignUp(1 + count * J9MethodParameterPointer::elementSize(vm), kRomAlignment));
+        (1 + count * J9MethodParameterPointer::elementSize(vm)).roundUp(kRomAlignment));
   }
   return RomMethod(J9ROMMethodPointer::cast(cursor));
 }

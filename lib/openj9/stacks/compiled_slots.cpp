@@ -59,7 +59,8 @@ void CompiledSlots::readMapped(const StackFrame& frame, const code::StackMap& ma
   }
   if (isBuilt) {
     for (const int64_t offset : map.pinningOffsets)
-      slots.add("pinned array", frame.base + static_cast<uint64_t>(offset), true);
+      slots.add("pinned array", VoidPointer(jvm_.context(), frame.base).addOffset(offset).address(),
+                true);
   }
   readRegisters(map.registers, slots);
 }

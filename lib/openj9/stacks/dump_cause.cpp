@@ -103,6 +103,7 @@ void readDumpEvent(const Jvm& jvm, const J9RASdumpContextPointer& context, DumpC
   const J9RASdumpEventDataPointer data = context.eventData();
   if (event == DumpEvents::J9RAS_DUMP_ON_ABORT_SIGNAL(jvm.context())) {
     cause.fault = abortOn(jvm.memory(), cause.nativeThreadId);
+    if (cause.fault->registers) jvm.context().noteRecognised(kSignalFrameRecognised);
   } else if (event == DumpEvents::J9RAS_DUMP_ON_TRACE_ASSERT(jvm.context())) {
     cause.kind = DumpCause::Kind::crash;
     cause.message = DumpText::plain("an assertion in the VM failed");

@@ -99,7 +99,8 @@ StackFrame InterpreterFrames::readBytecode(const InterpreterState& state, Addres
     frame.method = &code_.method(state.literals);
     frame.bci = bciOf(*frame.method, state.pc);
     const code::RomMethod& rom = frame.method->rom();
-    frame.base -= (rom.localSlots() + (rom.hasHiddenLocal() ? 1 : 0)) * context_.wordSize();
+    const unsigned slots = rom.localSlots() + (rom.hasHiddenLocal() ? 1 : 0);
+    frame.base = UDATAPointer(context_, state.arg0).sub(slots).address();
   }
   if (frame.base == j2iFrame) {
     frame.kind = FrameKind::j2i;
@@ -120,8 +121,8 @@ int InterpreterFrames::bciOf(const code::Method& method, Address pc) const {
 
 InterpreterState InterpreterFrames::callerOf(const StackFrame& frame) const {
   const auto saved = headerEndingAt<J9SFStackFramePointer>(frame.base);
-  return {saved.savedPC().address(), frame.arg0 + context_.wordSize(), saved.savedCP().address(),
-          saved.savedA0().untag().address()};
+  return {saved.savedPC().address(), UDATAPointer(context_, frame.arg0).add(1).address(),
+          saved.savedCP().address(), saved.savedA0().untag().address()};
 }
 
 }  // namespace jddr::openj9::stacks

@@ -74,11 +74,16 @@ class RunningStackFinder {
       return std::nullopt;
     StackTop top = saved_;
     top.interpreter = *running;
-    return fromBytecodeFrame(top);
+    std::optional<Stack> stack = fromBytecodeFrame(top);
+    if (stack)
+      jvm_.context().noteRecognised("the interpreter's state, on a running thread's C stack");
+    return stack;
   }
 
   /// VM_BytecodeInterpreter is not described, but starts with the VM, the thread, arg0EA and
-  /// literals. It is a local of the loop that the thread's innermost entry into Java has called.
+  /// literals. It is a local of the loop that the thread's innermost entry into Java has called, so
+  /// the C stack below that entry is searched for this VM's address, this thread's, and then one
+  /// in its Java stack. The state counts only if a walk from it reaches the stack's end.
   std::optional<InterpreterState> findInterpreter() const {
     const Address entry = thread_.entryLocalStorage().address();
     for (uint64_t slot = 1; slot < kMaxSlotsToInterpreter; ++slot) {
@@ -110,8 +115,8 @@ class RunningStackFinder {
     std::optional<Stack> stack = ifWhole(top);
     if (!stack) return std::nullopt;
     StackFrame& frame = stack->frames.front();
-    const uint64_t operandBytes = method->rom().pointer().maxStack().value() * word();
-    frame.sp = std::max(frame.sp, frame.header - operandBytes);
+    const UDATAPointer header(jvm_.context(), frame.header);
+    frame.sp = std::max(frame.sp, header.sub(method->rom().pointer().maxStack()).address());
     frame.guessed = true;
     if (frame.pc == method->bytecodes().start) frame.bci.reset();
     return stack;
@@ -159,7 +164,9 @@ class RunningStackFinder {
     StackTop top = saved_;
     top.compiled = start;
     std::optional<Stack> stack = ifWhole(top);
-    return stack && joinsInterpreter(*stack) ? stack : std::nullopt;
+    if (!stack || !joinsInterpreter(*stack)) return std::nullopt;
+    jvm_.context().noteRecognised("a running thread's top frame, by a return address");
+    return stack;
   }
 
   /// A return address left by an older call can lead to the interpreter too, but not from here.

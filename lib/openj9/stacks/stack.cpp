@@ -7,8 +7,8 @@ namespace {
 template <class Owner>
 StackTop commonTopOf(const Owner& owner) {
   StackTop top;
-  const Address end = owner.stackObject().end().address();
-  top.range = {end - std::min(end, owner.stackObject().size().value()), end};
+  const auto end = owner.stackObject().end();
+  top.range = {end.subOffset(owner.stackObject().size()).address(), end.address()};
   top.interpreter = {owner.pc().address(), owner.sp().address(), owner.literals().address(),
                      owner.arg0EA().address()};
   top.j2iFrame = owner.j2iFrame().address();

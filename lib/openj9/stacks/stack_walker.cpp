@@ -65,8 +65,8 @@ class StackWalker {
     if (frame.kind == FrameKind::jniCallOut)
       return returnTo(saved.savedCPEA(), frame.base + word());
     frame.savedRegisters = entry_.savedRegisters;
-    return returnTo(saved.savedCPEA(),
-                    linkage().calleePops ? frame.arg0 + word() : saved.savedA0().untag().address());
+    return returnTo(saved.savedCPEA(), linkage().calleePops ? above(frame.arg0, word())
+                                                            : saved.savedA0().untag().address());
   }
 
   CompiledCaller leaveResolveFrame(StackFrame& frame) {
@@ -74,11 +74,11 @@ class StackWalker {
     CompiledCaller caller =
         returnTo(resolve.returnAddressEA(), resolve.taggedRegularReturnSP().untag().address());
     caller.stoppedFor = resolveTypeOf(context_, frame.flags);
-    if (linkage().calleePops) caller.sp += resolve.parmCount().value() * word();
+    if (linkage().calleePops) caller.sp = above(caller.sp, resolve.parmCount().slotsToBytes());
     frame.savedRegisters = entry_.savedRegisters;
     if (caller.stoppedFor == ResolveType::data) {
-      frame.savedRegisters = caller.sp + linkage().slotsBeforeDataResolveSaves * word();
-      caller.sp += linkage().dataResolveSlots * word();
+      frame.savedRegisters = above(caller.sp, linkage().slotsBeforeDataResolveSaves * word());
+      caller.sp = above(caller.sp, linkage().dataResolveSlots * word());
       return caller;
     }
     PendingCall call = readPendingCall(jvm_, code_, frame, realPcOf(caller), caller.sp);
@@ -112,7 +112,7 @@ class StackWalker {
       if (isUnbuilt || caller.stoppedFor == ResolveType::failedMethodLock)
         frame.kind = FrameKind::prologue;
       frame.sp = caller.sp;
-      frame.base = caller.sp + (isUnbuilt ? 0 : frame.body->frameBytes());
+      frame.base = above(caller.sp, isUnbuilt ? 0 : frame.body->frameBytes());
       caller = addCompiledFrame(frame, frame.pc);
     }
     if (!code_.returnsToInterpreter(caller.pc)) {
@@ -127,7 +127,7 @@ class StackWalker {
     const code::CompiledMethod& body = *frame.body;
     const bool isPrologue = frame.kind == FrameKind::prologue;
     claim(frame.base);
-    frame.arg0 = frame.base + body.argumentBytes();
+    frame.arg0 = above(frame.base, body.argumentBytes());
     const std::vector<code::InlinedScope> scopes = body.scopesAt(mappedPc);
     for (const code::InlinedScope& scope : scopes) {
       const bool isOutermost = &scope == &scopes.back();
@@ -139,7 +139,7 @@ class StackWalker {
       push(frame);
     }
     const Address lastOwnSlot = linkage().calleePops ? frame.arg0 : frame.base;
-    return returnTo({context_, frame.base}, lastOwnSlot + word());
+    return returnTo({context_, frame.base}, above(lastOwnSlot, word()));
   }
 
   static CompiledCaller returnTo(const PointerPointer& returnAddress, Address sp) {
@@ -179,6 +179,9 @@ class StackWalker {
 
   static bool hasFlag(const StackFrame& frame, uint64_t flag) { return (frame.flags & flag) != 0; }
   const code::Linkage& linkage() const { return code::linkageOf(context_.target()); }
+  Address above(Address slot, Scalar bytes) const {
+    return VoidPointer(context_, slot).addOffset(bytes).address();
+  }
   uint64_t word() const { return context_.wordSize(); }
 
   const Jvm& jvm_;

@@ -216,6 +216,28 @@ TEST_CASE("no damaged word shortens a stack in silence", "[hotspot][stacks]") {
   }
 }
 
+TEST_CASE("a frame's addresses wrap at the target's width", "[hotspot][stacks]") {
+  const auto narrow = HotSpotStackImage(test::kLittle32).open();
+  const auto wide = HotSpotStackImage(test::kLittle64).open();
+
+  CHECK(Runtime(*narrow->jvm).slot(0xFFFF'FFFC, 2) == 4);
+  CHECK(Runtime(*narrow->jvm).slot(0, -1) == 0xFFFF'FFFC);
+  CHECK(Runtime(*narrow->jvm).past(0xFFFF'FFF0, 0x20) == 0x10);
+  CHECK(Runtime(*wide->jvm).past(0xFFFF'FFF0, 0x20) == 0x1'0000'0010);
+}
+
+TEST_CASE("a walk says that it recognised the interpreter's frames", "[hotspot][stacks]") {
+  MixedStack stack(test::kLittle64);
+  stack.parkInTop();
+  const auto opened = stack.vm.open();
+  Diagnostics diagnostics;
+  CHECK(opened->jvm->context().recognised().empty());
+
+  walkThread(Runtime(*opened->jvm), stack.vm.thread(), diagnostics);
+
+  CHECK_THAT(opened->jvm->context().recognised().at(0), test::containing("interpreter frames"));
+}
+
 TEST_CASE("a CPU whose frames are unknown is refused by name", "[hotspot][stacks]") {
   CHECK_THROWS_AS(frameLayoutOf({Architecture::riscv64}), Unanswerable);
 }

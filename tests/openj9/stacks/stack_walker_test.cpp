@@ -99,6 +99,18 @@ TEST_CASE("the glue of a data resolve is stepped over on each CPU", "[openj9][st
   CHECK(walkWhole(program, stack) == FrameLines{"Demo.read:100 compiled"});
 }
 
+TEST_CASE("a 32-bit stack pointer wraps as the VM's did", "[openj9][stacks]") {
+  J9Program program({kLittle32, false});
+  J9Stack stack(program);
+  stack.interpret(addPlain(program, "main"), 3)
+      .runCompiled(program.compile({.method = addPlain(program, "callee").ram}), 8)
+      .resolve(0);
+  program.writeWord(stack.sp() + 8, 1 << 30);  // Its parmCount: 4 GiB of slots, which is none.
+
+  CHECK(walkWhole(program, stack) ==
+        FrameLines{"Demo.callee:100 compiled", "Demo.main:103 interpreted"});
+}
+
 TEST_CASE("a method whose stack must grow first has no frame yet", "[openj9][stacks]") {
   J9Program program;
   J9Stack stack(program);
