@@ -12,7 +12,7 @@ target_compile_definitions(jddr_test_support PUBLIC JDDR_SOURCE_DIR="${PROJECT_S
 
 # One program for each folder, so that an edit relinks little.
 get_property(layers GLOBAL PROPERTY JDDR_LAYERS)
-foreach(folder IN LISTS layers ITEMS generator golden)
+foreach(folder IN LISTS layers ITEMS generator)
   if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
     add_executable(${folder}_test)
     jddr_folder_sources(${folder}_test ${folder}/*.cpp)
@@ -21,6 +21,15 @@ foreach(folder IN LISTS layers ITEMS generator golden)
     set_tests_properties(${folder} PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 endforeach()
+
+# The fuzzers use the goldens' dumps too.
+add_library(jddr_golden_dumps STATIC)
+jddr_folder_sources(jddr_golden_dumps golden/dumps/*.cpp)
+target_link_libraries(jddr_golden_dumps PUBLIC jddr_test_support)
+add_executable(golden_test golden/golden_test.cpp golden/transcript.cpp)
+target_link_libraries(golden_test PRIVATE jddr_test_main jddr_golden_dumps)
+add_test(NAME golden COMMAND golden_test)
+set_tests_properties(golden PROPERTIES LABELS unit)
 
 add_library(jddr_test_main STATIC main.cpp)
 target_link_libraries(jddr_test_main PUBLIC Catch2::Catch2)

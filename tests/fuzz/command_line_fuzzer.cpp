@@ -1,43 +1,53 @@
-// A line of the shell, up to where its command would run. None is run, as some write files.
+// A line of the shell: its words, filters and options, and then the small languages of its
+// arguments, such as expressions, --where conditions, the rules of `check` and search patterns.
 
-#include <array>
+#include <set>
 
 #include "commands/lookup.h"
+#include "fuzz/answer_check.h"
+#include "golden/dumps/golden_dump.h"
 #include "shell/filters.h"
 #include "shell/line.h"
 #include "shell/settings.h"
 
-namespace jddr {
+namespace jddr::test {
 namespace {
 
-void parseTypedLine(std::string_view text) {
+/// Those that parse an argument themselves. None writes a file, but for `check --junit`.
+const std::set<std::string_view> kCommandsToRun = {
+    "print",        "objects",       "object",       "check",    "struct",
+    "!<structure>", "find",          "findptr",      "hexdump",  "!j9x",
+    "!findpattern", "x/x",           "x/d",          "x/k",      "x/j",
+    "threads",      "frame",         "classes",      "layout",   "leaks",
+    "roots",        "markmap",       "!j9object",    "!stack",   "!methodforname",
+    "!bytecodes",   "!jitstack",     "!monitors",    "!threads", "info class",
+    "whatis",       "!dumpromclass", "!findcallsite"};
+
+void runTypedLine(const std::string& text) {
   Line line = parseLine(text);
   for (const Words& filter : line.filters) makeFilter(filter)("  0x10: a line of some answer");
   Settings().changedBy(line.command);
   if (line.command.empty()) return;
-  const Arguments arguments = requireCall(line.command).parse();
-  arguments.count("--limit");
-  if (!arguments.has("ADDRESS")) return;
+  const CommandCall call = requireCall(line.command);
+  const Arguments arguments = call.parse();
+  if (!kCommandsToRun.contains(call.command->name) || line.redirection ||
+      arguments.has("--junit") || arguments.has("--baseline") ||
+      text.find('\n') != std::string::npos)
+    return;
 
-  static const std::array<uint8_t, 64> kMemory{8};
-  Session session(Dump{.segments = {{{0, kMemory.size()}, kMemory}}},
-                  [](const AddressSpace&) { return nullptr; });
-  Work work;
-  Report report;
-  Invocation{session, arguments, work, report}.address("ADDRESS");
+  // The first has the richer objects, and the second has structures.
+  static const std::array kDumps{shopDump(ShopFate::deadlocked), openJ9Dump(false)};
+  static const std::array kSessions{kDumps[0].open(), kDumps[1].open()};
+  for (const auto& session : kSessions) runAndCheck(*session, text);
 }
 
 }  // namespace
-}  // namespace jddr
+}  // namespace jddr::test
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
-    jddr::parseTypedLine({reinterpret_cast<const char*>(data), size});
+    jddr::test::runTypedLine({reinterpret_cast<const char*>(data), size});
   } catch (const jddr::UsageError&) {
-    return 0;
-  } catch (const jddr::Unanswerable&) {
-    return 0;
-  } catch (const jddr::CorruptData&) {
     return 0;
   }
   return 0;

@@ -1,9 +1,11 @@
-// ELF cores and minidumps: headers, notes and streams, then the modules and exports in memory.
+// ELF cores and minidumps: headers, notes and streams, then the modules, exports and Windows
+// unwind data in memory.
 
 #include <cstdlib>
 
 #include "dump/read_dump.h"
 #include "memory/exports.h"
+#include "native/windows_unwinder.h"
 
 namespace jddr {
 namespace {
@@ -17,12 +19,18 @@ void checkGapsAgreeWithReads(const AddressSpace& memory) {
 
 void exploreDump(Bytes file) {
   Dump dump = readDump(file, "input");
-  dump.operatingSystem = "unknown";  // So that no file that the input names is looked for.
+  // So that no file that the input names is looked for.
+  if (dump.operatingSystem == "linux") dump.operatingSystem = "unknown";
   const AddressSpace memory(dump);
   checkGapsAgreeWithReads(memory);
   Diagnostics ignored;
   for (const Module& module : memory.modules())
     ignored.attempt("export", [&] { findExport(memory, module, "wanted"); });
+  for (const NativeThread& thread : dump.threads) {
+    if (!thread.registers) continue;
+    ignored.attempt("symbol", [&] { windowsSymbolAt(memory, thread.registers->pc); });
+    ignored.attempt("caller", [&] { windowsCallerOf(memory, *thread.registers, false); });
+  }
 }
 
 }  // namespace

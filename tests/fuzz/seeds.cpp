@@ -2,9 +2,10 @@
 
 #include <filesystem>
 #include <fstream>
+#include <nlohmann/json.hpp>
 
-#include "commands/command.h"
 #include "fuzz/vm_structs_input.h"
+#include "golden/dumps/golden_dump.h"
 #include "support/elf_writer.h"
 #include "support/memory_image.h"
 #include "support/minidump_writer.h"
@@ -37,8 +38,20 @@ Seeds elfCoreSeeds() {
   return seeds;
 }
 
+/// A thread stands in a function whose unwind data pushes two registers and sets a frame.
+std::string windowsUnwindSeed() {
+  using namespace std::string_view_literals;
+  ByteWriter image;
+  image.padTo(0x3C).u32(0x40).padTo(0x40 + 24 + 112 + 24).u32(0x100).u32(12).padTo(0x100);
+  image.u32(0x180).u32(0x200).u32(0x110).padTo(0x110);
+  image.text("\x01\x0b\x04\x15\x0b\x03\x06\x32\x02\x50\x01\x30"sv).padTo(0x200);
+  MinidumpWriter writer(kLittle64, MinidumpWriter::kWindows);
+  writer.thread(1, 0x4184, 0x4140).module({0x4000, 0x4200}, u"jvm.dll", "");
+  return writer.memory(0x4000, image.data).write();
+}
+
 Seeds minidumpSeeds() {
-  Seeds seeds;
+  Seeds seeds{windowsUnwindSeed()};
   for (const auto platform :
        {MinidumpWriter::kWindows, MinidumpWriter::kLinux, MinidumpWriter::kMac}) {
     MinidumpWriter writer(platform == MinidumpWriter::kWindows ? kLittle32 : kLittle64, platform);
@@ -99,9 +112,43 @@ Seeds vmStructsSeeds() {
 
 Seeds commandLineSeeds() {
   Seeds seeds{"histo --json | grep -i 'a b' | tokens 1,-1 | charsFrom x > \"out\" # note",
-              "hexdump (*0+8)*2-1"};
-  for (const CommandGroup& group : commandTable())
-    for (const Command& command : group.commands) seeds.emplace_back(command.example);
+              "hexdump (*0x1000000+8)*2-1",
+              "print &shop.Main::values->counts[2] --json",
+              "print vm->mainThread->linkNext[0].osThread->tls[1]+1",
+              "objects --class shop.Order --where total>=30 --where buyer.value.length!=3 --json",
+              "objects --class shop.Values --where price<2e1 --where colour=R* --fields pin,serial",
+              "objects --class *Order --subclasses --where paid=true --where photo!=null --csv",
+              "check --max-bytes byte[]=1.5k --max-retained shop.*=1m --max-growth a=5% --json",
+              "find needle,10000000,10004000,1,8,2",
+              "!j9x 10000000..10000010,2,4",
+              "!j9object 0x100023f0 2 5",
+              "threads --state timed-waiting --id 0x65 --method Bank.* --depth 1"};
+  const auto help =
+      nlohmann::json::parse(runCommand(*processDump().open(), "help --json").out).at("commands");
+  for (const auto& command : help) seeds.push_back(command.at("example"));
+  return seeds;
+}
+
+Seeds formatSeeds() {
+  using namespace std::string_literals;
+  const GoldenDump j9 = openJ9Dump(false);
+  const auto session = j9.open();
+  const Bytes method = session->memory().bytes(j9.addresses.at("bytecodes") - 12, 96);
+  const std::vector<Seeds> byParser = {
+      {"\xEF\xBB\xBFinfo\r\nhisto\rq\n", "\xFF\xFEq\0\r\0\n\0=\xD8\0\xDE"s},
+      {R"({"complete":true,"live":false,"classes":[{"name":"a","instances":1e1,"bytes":"1,6"}],)"
+       R"("total":{"instances":10,"bytes":16}})",
+       "\xFF\xFE{\0}\0"s},
+      {"[[Ljava/util/Map$Entry;", "[J", "a/B$$Lambda/0x0800", "\xC0\x80\xED\xA0\xBD\xED\xB8\x80"},
+      {"0xFFff", "18,446,744,073,709,551,615", "1.5 GiB", "a*b*ab"},
+      {"namespace a::b\nimport c\n\nstructure A | B : c::C # note\n  optional U8[] x | y\n"
+       "  static U32* z\nconstants K\n  optional ONE | UNO\n"},
+      {"\xFF\x14\x28\x21\xFF\xC5\x05\x05\0"s},
+      {std::string(method.begin(), method.end())}};
+  Seeds seeds;
+  for (size_t parser = 0; parser < byParser.size(); ++parser)
+    for (const std::string& seed : byParser[parser])
+      seeds.push_back(static_cast<char>(parser) + seed);
   return seeds;
 }
 
@@ -118,8 +165,10 @@ int main(int count, char** arguments) {
   using namespace jddr::test;
   if (count != 2) return 2;
   const std::filesystem::path corpus = arguments[1];
-  writeSeeds(corpus / "elf_core", elfCoreSeeds());
-  writeSeeds(corpus / "minidump", minidumpSeeds());
+  Seeds dumps = elfCoreSeeds();
+  std::ranges::copy(minidumpSeeds(), std::back_inserter(dumps));
+  writeSeeds(corpus / "dump", dumps);
+  writeSeeds(corpus / "formats", formatSeeds());
   writeSeeds(corpus / "ddr_blob", ddrBlobSeeds());
   writeSeeds(corpus / "vm_structs", vmStructsSeeds());
   writeSeeds(corpus / "command_line", commandLineSeeds());

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "golden/golden_dump.h"
+#include "golden/dumps/golden_dump.h"
 
 // A transcript is a list of cases. A case is a line "$ COMMAND", or "$ COMMAND ;; COMMAND" for
 // several lines of one shell, and then the answer as text. Sections such as "--- --json" follow,

@@ -1,4 +1,4 @@
-#include "golden/golden_dump.h"
+#include "golden/dumps/golden_dump.h"
 #include "openj9/openj9.h"
 #include "support/elf_writer.h"
 #include "support/openj9/j9_stack.h"
@@ -214,6 +214,7 @@ class J9Shop : public J9Program {
     named.insert({{"worker", worker},
                   {"method", serve.ram},
                   {"tillClass", serve.owner},
+                  {"bytecodes", serve.bytecodes},
                   {"bytecodePc", serve.bytecodes + 4}});
   }
 

@@ -1,4 +1,4 @@
-#include "golden/golden_dump.h"
+#include "golden/dumps/golden_dump.h"
 #include "support/dump_files.h"
 #include "support/elf_writer.h"
 #include "support/memory_image.h"

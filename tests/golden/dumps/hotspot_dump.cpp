@@ -1,4 +1,4 @@
-#include "golden/golden_dump.h"
+#include "golden/dumps/golden_dump.h"
 #include "support/hotspot/collectors.h"
 
 namespace jddr::test {

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "golden/golden_dump.h"
+#include "golden/dumps/golden_dump.h"
 #include "support/fake_jvm.h"
 
 namespace jddr::test {
