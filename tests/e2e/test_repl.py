@@ -1,6 +1,11 @@
 """The interactive shell, through a pseudo-terminal."""
 
+import contextlib
 import os
+import termios
+import threading
+import time
+from pathlib import Path
 
 import pexpect
 import pytest
@@ -9,24 +14,38 @@ from harness import DEBIAN, JDDR
 PROMPT = "jddr> "
 UP = "\x1b[A"
 BOLD = "\x1b[1m"
-# Every zero byte matches and none is so aligned.
-SLOW_SEARCH = "find 0x00,,,999999999999999,0,1"
-# Enough zeros for that search to last well past the second after which progress is shown.
-LARGE_HEAP = ["-Xms2g", "-Xmx2g"]
+TIMEOUT_SECONDS = 120
+
+
+def wait_for_key(shell):
+    """The editor prints first, and only then takes the terminal and reads. Keys that come between
+    are the terminal's to interpret."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while (termios.tcgetattr(shell.child_fd)[3] & termios.ICANON
+           or "(jddr) S " not in Path(f"/proc/{shell.pid}/stat").read_text()):
+        assert time.monotonic() < deadline, "the shell never waited for a key"
+        time.sleep(0.001)
+
+
+def expect_prompt(shell):
+    shell.expect_exact(PROMPT)
+    wait_for_key(shell)
 
 
 @pytest.fixture
 def start(dump_of, tmp_path):
-    """start([DUMP], VARIABLE=value, ...) gives a shell at its first prompt."""
+    """start(VARIABLE=value, ...) gives a shell at its first prompt."""
     shells = []
+    dump = dump_of(DEBIAN, "Planted").path
 
-    def spawn(dump=dump_of(DEBIAN, "Planted").path, **variables):
+    def spawn(**variables):
         environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "TERM": "xterm",
                        "LANG": "C.UTF-8", "PAGER": "", **variables}
         shell = pexpect.spawn(str(JDDR), [str(dump)], env=environment, encoding="utf-8",
-                              dimensions=(24, 200), timeout=120)
+                              dimensions=(24, 200), timeout=TIMEOUT_SECONDS)
+        shell.delaybeforesend = None
         shells.append(shell)
-        shell.expect_exact(PROMPT)
+        expect_prompt(shell)
         return shell
 
     yield spawn
@@ -35,15 +54,32 @@ def start(dump_of, tmp_path):
 
 
 @pytest.fixture
-def large_dump(dump_of):
-    return dump_of(DEBIAN, "Planted", options=LARGE_HEAP).path
+def endless_dump(dump_of, tmp_path):
+    """A named pipe with a core that never ends, so that no machine is quick enough to open it."""
+    pipe = tmp_path / "endless"
+    os.mkfifo(pipe)
+    with dump_of(DEBIAN, "Planted").path.open("rb") as core:
+        start = core.read(1 << 16)
+
+    def feed():
+        with contextlib.suppress(BrokenPipeError), pipe.open("wb", buffering=0) as out:
+            out.write(start)
+            while True:
+                out.write(bytes(1 << 16))
+                time.sleep(0.002)
+
+    feeder = threading.Thread(target=feed, daemon=True)
+    feeder.start()
+    yield pipe
+    os.close(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK))  # In case jddr never opened it.
+    feeder.join(TIMEOUT_SECONDS)
 
 
 def answer(shell, keys):
     """Types a line, and gives what is printed after it and before the next prompt."""
     shell.send(keys + "\r")
     shell.expect_exact("\n")
-    shell.expect_exact(PROMPT)
+    expect_prompt(shell)
     return shell.before
 
 
@@ -75,7 +111,7 @@ def test_tab_lists_the_choices_and_keeps_the_line(start):
     shell = start()
     shell.send("print Planted::sample->l\t")
     shell.expect(r"large +latin +leaves +letter")
-    shell.expect_exact(PROMPT)
+    expect_prompt(shell)
     assert "(-6400000000)" in answer(shell, "arge")
 
 
@@ -93,25 +129,27 @@ def test_ctrl_c_at_the_prompt_drops_the_line(start):
     shell = start()
     shell.send("nonsense")
     shell.expect_exact("nonsense")
+    wait_for_key(shell)
     shell.sendintr()
-    shell.expect_exact(PROMPT)
+    expect_prompt(shell)
     assert answer(shell, "print 7").strip() == "0x0000000000000007 (7)"
 
 
-def test_a_long_command_shows_progress_and_ctrl_c_stops_only_it(start, large_dump):
-    shell = start(large_dump)
-    shell.sendline(SLOW_SEARCH)
-    shell.expect(r"Searching memory \[#* *\] \d+%")
+def test_a_long_command_shows_progress_and_ctrl_c_stops_only_it(endless_dump, start):
+    shell = start()
+    shell.sendline(f"open {endless_dump}")
+    shell.expect_exact("\x1b[Kunpacking")
     shell.sendintr()
     shell.expect_exact("jddr: interrupted")
-    shell.expect_exact(PROMPT)
+    expect_prompt(shell)
     assert "Planted$Node" in answer(shell, "histo")
 
 
-def test_ctrl_c_ends_a_script_with_130(large_dump):
-    arguments = [str(large_dump), "--verbose", "-c", SLOW_SEARCH, "-c", "p 7"]
-    script = pexpect.spawn(str(JDDR), arguments, encoding="utf-8", timeout=120)
-    script.expect_exact("Searching memory")
+def test_ctrl_c_ends_a_script_with_130(endless_dump, dump_of):
+    arguments = [str(dump_of(DEBIAN, "Planted").path), "--verbose",
+                 "-c", f"open {endless_dump}", "-c", "p 7"]
+    script = pexpect.spawn(str(JDDR), arguments, encoding="utf-8", timeout=TIMEOUT_SECONDS)
+    script.expect_exact("unpacking")
     script.sendintr()
     assert exit_status(script) == 130
     assert "(7)" not in script.before
