@@ -1,5 +1,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -121,7 +123,7 @@ public class Debris {
   }
 
   /** Keeps the VM in collections for most of its time. */
-  static void keepCollecting(boolean full) {
+  static void keepCollecting(boolean full) throws InterruptedException {
     kept = new Object[KEPT / 100 + 1];
     for (int i = 0; i < KEPT; i++) {
       Kept each = new Kept();
@@ -137,7 +139,18 @@ public class Debris {
                 if (full) System.gc();
               }
             });
+    long before = countCollections();
     collector.setDaemon(true);
     collector.start();
+    // Or a dump might come before the first of them.
+    while (countCollections() < before + 3) Thread.sleep(1);
+  }
+
+  static long countCollections() {
+    long count = 0;
+    for (GarbageCollectorMXBean each : ManagementFactory.getGarbageCollectorMXBeans()) {
+      count += each.getCollectionCount();
+    }
+    return count;
   }
 }

@@ -68,6 +68,7 @@ def test_the_registers_are_those_that_hotspot_logged(crash_of):
     dump = crash_of(DEBIAN, "unsafe")
     log = next(dump.parent.glob("hs_err*")).read_text(errors="replace")
     crash = jddr_json("crash", dump)["crash"]
+    assert len(crash["registers"]) >= 16
     for name, value in crash["registers"].items():
         assert re.search(rf"\b{name} ?=0x0*{value[2:]}\b", log, re.IGNORECASE), name
     top = crash["native_frames"][0]

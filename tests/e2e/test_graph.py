@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import DEBIAN, ROOT, Program, collector_params, jddr, jddr_json, vm_params
+from harness import (DEBIAN, ROOT, Program, collector_params, family_params, jddr, jddr_json,
+                     vm_params)
 
 VISUALVM = Path("/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar")
 
@@ -186,11 +187,12 @@ def test_a_redacted_export_has_no_text(leak, tmp_path):
         assert any(secret.encode(code) in data for code in ("latin-1", "utf-16-be")) == expected
 
 
-@pytest.mark.matrix
-@pytest.mark.parametrize("each, collector",
-                         collector_params("hotspot") + collector_params("openj9"))
-def test_every_collector_gives_the_same_suspect_and_roots(each, collector, tmp_path):
-    with Program(each, "Leak", tmp_path, collector=collector) as program:
+@pytest.mark.parametrize("each, collector, options", [
+    *family_params(quick=("cms", "shenandoah", "zgc_generational")),
+    *(pytest.param(*policy.values, [], id=policy.id, marks=[*policy.marks, pytest.mark.matrix])
+      for policy in collector_params("openj9"))])
+def test_every_collector_gives_the_same_suspect_and_roots(each, collector, options, tmp_path):
+    with Program(each, "Leak", tmp_path, collector=collector, options=options) as program:
         path = program.dump()
     assert_cache_is_first_suspect(path, int(program.facts["sessions"]))
     assert_local_is_rooted_in_its_thread(path)

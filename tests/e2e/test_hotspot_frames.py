@@ -4,7 +4,7 @@ import subprocess
 import zipfile
 
 import pytest
-from harness import DEBIAN, ROOT, Program, hotspots, jddr, jddr_json
+from harness import DEBIAN, ROOT, Program, family_params, hotspot_params, jddr, jddr_json, since
 
 HELD = {"InLocal", "OnOperandStack", "InCompiledFrame", "InInlinedFrame", "LockedOnly",
         "LockedInCompiledFrame", "JniGlobal", "JniLocal", "JniLocalOfOuterFrame", "LockedByJni",
@@ -12,8 +12,7 @@ HELD = {"InLocal", "OnOperandStack", "InCompiledFrame", "InInlinedFrame", "Locke
 C1 = "-XX:TieredStopAtLevel=1"
 
 
-@pytest.fixture(params=[pytest.param(vm, id=str(vm), marks=[pytest.mark.matrix] * (vm != DEBIAN))
-                        for vm in hotspots()])
+@pytest.fixture(params=hotspot_params())
 def vm(request):
     return request.param
 
@@ -63,13 +62,12 @@ def test_roots_are_exact_with_other_compilers_and_references(vm, held_library, t
         assert live_nested_classes(program.dump(), "Held") == HELD
 
 
-@pytest.mark.matrix
-@pytest.mark.parametrize("collector", DEBIAN.known_collectors)
-def test_roots_are_exact_under_every_collector(vm, held_library, tmp_path, collector):
-    if collector == "epsilon":
-        pytest.skip("the program waits for a finalizer")
+# The program waits for a finalizer, which Epsilon never runs.
+@pytest.mark.parametrize("vm, collector, options", family_params(
+    quick=("cms", "shenandoah", "zgc_generational"), leave_out=["epsilon"]))
+def test_roots_are_exact_under_every_collector(vm, collector, options, held_library, tmp_path):
     with Program(vm, "Held", tmp_path, args=[held_library], collector=collector,
-                 options=["-Xmx64m", "-Xbatch"]) as program:
+                 options=["-Xmx64m", "-Xbatch", *options]) as program:
         assert live_nested_classes(program.dump(), "Held") == HELD
 
 
@@ -105,16 +103,21 @@ def test_locks_of_compiled_and_native_code_have_their_owners(held):
     assert locks["Held$LockedByJni"]["owner"] == "jni"
 
 
-@pytest.mark.parametrize("releases, options, kind", [
-    (range(8, 18), ["-XX:+UseBiasedLocking", "-XX:BiasedLockingStartupDelay=0"], "biased"),
-    (range(21, 26), ["-XX:LockingMode=1"], "thin"),
-    (range(21, 23), ["-XX:LockingMode=2"], "inflated"),  # It could not yet be entered twice.
-    (range(23, 26), ["-XX:LockingMode=2"], "thin"),
-    (range(25, 26), ["-XX:+UseCompactObjectHeaders"], "thin"),
-], ids=["biased", "stack", "early-lightweight", "lightweight", "monitor-table"])
-def test_every_locking_mode_gives_owners_and_deadlocks(vm, tmp_path, releases, options, kind):
-    if vm.release not in releases:
-        pytest.skip(f"{vm} has no such mode")
+LOCKING_MODES = {
+    "biased": (range(8, 18), ["-XX:+UseBiasedLocking", "-XX:BiasedLockingStartupDelay=0"],
+               "biased"),
+    "stack": (range(21, 26), ["-XX:LockingMode=1"], "thin"),
+    # It could not yet be entered twice.
+    "early-lightweight": (range(21, 23), ["-XX:LockingMode=2"], "inflated"),
+    "lightweight": (range(23, 26), ["-XX:LockingMode=2"], "thin"),
+    "monitor-table": (since(25), ["-XX:+UseCompactObjectHeaders"], "thin"),
+}
+
+
+@pytest.mark.parametrize("vm, options, kind", [
+    param for name, (releases, options, kind) in LOCKING_MODES.items()
+    for param in hotspot_params(options, kind, releases=releases, id=name)])
+def test_every_locking_mode_gives_owners_and_deadlocks(vm, tmp_path, options, kind):
     with Program(vm, "Locks", tmp_path,
                  options=["-Xmx32m", "-XX:+UnlockExperimentalVMOptions", *options]) as program:
         dump = program.dump()
@@ -172,9 +175,8 @@ def test_a_command_on_running_out_of_memory_finds_threads_at_safepoints(vm, tmp_
     assert "Java heap space" in jddr_json("triage", dump)["verdict"]
 
 
+@pytest.mark.parametrize("vm", hotspot_params(releases=since(11)))
 def test_a_fatal_error_with_no_signal_has_its_message(vm, tmp_path):
-    if vm.release < 11:
-        pytest.skip(f"{vm} has no such option")
     options = ["-Xmx32m", "-XX:+UnlockDiagnosticVMOptions",
                "-XX:AbortVMOnException=java.lang.OutOfMemoryError"]
     with Program(vm, "Running", tmp_path, args=[0], options=options) as program:
@@ -183,17 +185,16 @@ def test_a_fatal_error_with_no_signal_has_its_message(vm, tmp_path):
     assert 'thread "main": fatal error: Saw java.lang.OutOfMemoryError' in text
 
 
+@pytest.mark.parametrize("vm", hotspot_params(releases=since(22)))
 def test_a_stack_goes_on_through_a_foreign_function(vm, tmp_path):
-    if vm.release < 22:
-        pytest.skip(f"{vm} has no foreign functions")
     with Program(vm, "Upcall", tmp_path, options=["-Xmx32m"], release=22) as program:
         assert_as_recorded(threads_by_name(program.dump()), program)
 
 
 @pytest.mark.parametrize("args", [[], ["collect"]], ids=["fresh", "collected"])
+@pytest.mark.parametrize("vm", [*hotspot_params(releases=range(21, 24), id="pinning"),
+                                *hotspot_params(releases=since(24))])
 def test_frozen_frames_are_walked_and_keep_their_objects(vm, tmp_path, args):
-    if vm.release < 21:
-        pytest.skip(f"{vm} has no virtual threads")
     with Program(vm, "Continuations", tmp_path, args=args, options=["-Xmx32m", "-Xbatch", C1],
                  release=21) as program:
         dump = program.dump()

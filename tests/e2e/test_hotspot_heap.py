@@ -2,40 +2,16 @@
 
 import functools
 import re
+import shutil
+import time
 
 import pytest
-from harness import DEBIAN, Program, collector_params, hotspots, jddr, jddr_json
+from harness import Program, family_params, hotspot_params, jddr, jddr_json, since
 
 UNLOCK = "-XX:+UnlockExperimentalVMOptions"
 TRACED = ("zgc", "shenandoah")
 PRIMITIVES = {"Z": "boolean", "B": "byte", "C": "char", "S": "short", "I": "int", "J": "long",
               "F": "float", "D": "double"}
-
-
-def marks_of(vm, quick=True):
-    return [] if quick and vm == DEBIAN else [pytest.mark.matrix]
-
-
-def each_vm():
-    return [pytest.param(vm, id=str(vm), marks=marks_of(vm)) for vm in hotspots()]
-
-
-def modes():
-    """(vm, collector, options) for the collectors' other modes."""
-    return [pytest.param(vm, collector, [option], id=f"{vm}-{collector}_generational",
-                         marks=pytest.mark.matrix)
-            for vm in hotspots()
-            for release, collector, option in [(21, "zgc", "-XX:+ZGenerational"),
-                                               (25, "shenandoah",
-                                                "-XX:ShenandoahGCMode=generational")]
-            if vm.release == release]
-
-
-def collectors(quick=None):
-    """Each VM with each collector and mode. Of Debian's, `quick` run outside the matrix too."""
-    return [pytest.param(vm, collector, [], id=each.id,
-                         marks=marks_of(vm, quick is None or collector in quick))
-            for each in collector_params("hotspot") for vm, collector in [each.values]] + modes()
 
 
 class Core:
@@ -58,7 +34,6 @@ class Core:
 
     def assert_planted_counts(self):
         expected = self.program.facts_under("count.")
-        assert expected
         assert {name: str(self.histogram[name]["instances"]) for name in expected} == expected
 
     def assert_sound(self):
@@ -106,7 +81,7 @@ def assert_agrees_with_jcmd(core, expected):
             == pytest.approx(sum(expected[name][1] for name in others), rel=0.02))
 
 
-@pytest.mark.parametrize("vm, collector, options", collectors())
+@pytest.mark.parametrize("vm, collector, options", family_params())
 def test_idle(vm, collector, options, tmp_path):
     with Program(vm, "Planted", tmp_path, collector=collector, options=options) as program:
         expected = histogram_of_jcmd(program)
@@ -119,7 +94,8 @@ def test_idle(vm, collector, options, tmp_path):
     core.assert_sound()
 
 
-@pytest.mark.parametrize("vm, collector, options", collectors(quick=("g1", "parallel", "zgc")))
+@pytest.mark.parametrize("vm, collector, options", family_params(
+    quick=("g1", "parallel", "cms", "zgc", "zgc_generational", "shenandoah")))
 def test_busy(vm, collector, options, tmp_path):
     options = [*options, f"-Dplanted.gentle={collector == 'epsilon'}"]
     # A dump may catch a thread that has been given memory but has not run since. Then the answer
@@ -147,12 +123,13 @@ LAYOUTS = {
     "no_buffers": (8, ["-XX:-UseTLAB"], {"object_header": 12}),
     "compact": (25, ["-XX:+UseCompactObjectHeaders"], {"compact_headers": True}),
 }
-QUICK_LAYOUTS = ("with_a_base", "full_references", "full_classes", "aligned_32")
+QUICK_LAYOUTS = ("with_a_base", "full_references", "full_classes", "aligned_32", "compact")
 
 
 @pytest.mark.parametrize("vm, layout", [
-    pytest.param(vm, name, id=f"{vm}-{name}", marks=marks_of(vm, name in QUICK_LAYOUTS))
-    for vm in hotspots() for name, (since, _, _) in LAYOUTS.items() if vm.release >= since])
+    param for name, (first, _, _) in LAYOUTS.items()
+    for param in hotspot_params(name, releases=since(first), id=name,
+                                quick=name in QUICK_LAYOUTS)])
 def test_layouts(vm, layout, tmp_path):
     _, options, expected = LAYOUTS[layout]
     with Program(vm, "Planted", tmp_path, collector="g1", options=options) as program:
@@ -163,7 +140,7 @@ def test_layouts(vm, layout, tmp_path):
     core.assert_sound()
 
 
-@pytest.mark.parametrize("vm", each_vm())
+@pytest.mark.parametrize("vm", hotspot_params())
 def test_fillers_are_free_space(vm, tmp_path):
     with Program(vm, "Debris", tmp_path, args=["fillers"], collector="serial",
                  options=["-Xms128m"]) as program:
@@ -176,16 +153,16 @@ def test_fillers_are_free_space(vm, tmp_path):
     core.assert_sound()
 
 
-@pytest.mark.parametrize("vm, collector, options", [
-    each for each in collectors(quick=("g1", "shenandoah"))
-    if each.values[1] in ("g1", "cms", *TRACED)])
+@pytest.mark.parametrize("vm, collector, options", family_params(
+    quick=("g1", "cms", "shenandoah"), leave_out=("serial", "parallel", "epsilon")))
 def test_dead_objects_of_unloaded_classes(vm, collector, options, tmp_path):
     options = [*options, "-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0"]
     with Program(vm, "Debris", tmp_path, args=["unloaded"], collector=collector,
                  options=options if collector not in TRACED else options[:-1]) as program:
         core = Core(program)
-    if program.facts["unloaded"] != "true":
-        pytest.skip("this collector unloads no classes")
+    if (collector, vm.release) == ("zgc", 11):
+        pytest.skip("ZGC unloads classes since 12")
+    assert program.facts["unloaded"] == "true"
     core.assert_planted_counts()
     assert "Debris$Doomed" not in core.histogram
     assert core.histogram["Debris$Thin"]["instances"] == 1
@@ -193,10 +170,9 @@ def test_dead_objects_of_unloaded_classes(vm, collector, options, tmp_path):
 
 
 @pytest.mark.parametrize("vm, options", [
-    pytest.param(vm, options, id="".join([str(vm), *options]), marks=marks_of(vm))
-    for vm in hotspots()
-    for since, options in [(8, []), (21, ["-XX:LockingMode=2"]), (25, ["-XX:LockingMode=1"]),
-                           (25, ["-XX:+UseCompactObjectHeaders"])] if vm.release >= since])
+    param for first, options in [(8, []), (21, ["-XX:LockingMode=2"]), (25, ["-XX:LockingMode=1"]),
+                                 (25, ["-XX:+UseCompactObjectHeaders"])]
+    for param in hotspot_params(options, releases=since(first), id="".join(options))])
 def test_a_locked_object_keeps_its_hash(vm, options, tmp_path):
     with Program(vm, "Debris", tmp_path, args=["locks"], options=[UNLOCK, *options]) as program:
         core = Core(program)
@@ -208,16 +184,19 @@ def test_a_locked_object_keeps_its_hash(vm, options, tmp_path):
 
 
 def dump_in_a_pause(vm, collector, options, folder, what):
-    for attempt in range(8):
+    """The program keeps the VM in pauses, so that most dumps catch one."""
+    for attempt in range(30):
         with Program(vm, "Debris", folder / str(attempt), args=[what], collector=collector,
                      options=options) as program:
+            time.sleep(0.05)  # READY can only be printed between two pauses.
             core = Core(program)
-        if core.ask("info")["vm"]["collecting"]:
+        if core.ask("info", status=None)["vm"]["collecting"]:
             return core
-    pytest.skip("no dump caught a collection")
+        shutil.rmtree(program.folder)
+    pytest.fail("no dump caught a collection")
 
 
-PAUSING = [each for each in collectors(quick=()) if each.values[1] not in ("epsilon", *TRACED)]
+PAUSING = family_params(quick=("serial", "parallel", "cms", "g1"), leave_out=("epsilon", *TRACED))
 
 
 @pytest.mark.parametrize("vm, collector, options", PAUSING)
@@ -231,11 +210,15 @@ def test_an_object_that_is_being_copied_counts_once(vm, collector, options, tmp_
 @pytest.mark.parametrize("vm, collector, options", PAUSING)
 def test_a_full_collection_gives_the_counts_or_says_why_not(vm, collector, options, tmp_path):
     core = dump_in_a_pause(vm, collector, options, tmp_path, "compacting")
-    if core.ask("histo", status=None)["complete"]:
+    answer = jddr("histo", *core.arguments, "--json", status=None)
+    if answer.json["complete"]:
         core.assert_planted_counts()
+    else:
+        assert answer.status == 4
+        assert "a full collection was compacting the heap" in answer.errors
 
 
-@pytest.mark.parametrize("vm", each_vm())
+@pytest.mark.parametrize("vm", hotspot_params())
 def test_native_memory_agrees_with_jcmd(vm, tmp_path):
     with Program(vm, "Debris", tmp_path, args=["locks"],
                  options=["-XX:NativeMemoryTracking=summary"]) as program:
@@ -253,7 +236,7 @@ def test_native_memory_agrees_with_jcmd(vm, tmp_path):
     assert native["parts"]["class_metadata"] > 1 << 20
 
 
-@pytest.mark.parametrize("vm", each_vm())
+@pytest.mark.parametrize("vm", hotspot_params())
 def test_flags_agree_with_jcmd(vm, tmp_path):
     with Program(vm, "Debris", tmp_path, args=["locks"]) as program:
         listing = program.jcmd("VM.flags", "-all")
@@ -266,10 +249,9 @@ def test_flags_agree_with_jcmd(vm, tmp_path):
     assert found["MaxHeapSize"]["origin"] == "command line"
 
 
-@pytest.mark.parametrize("vm, collector, options",
-                         [each for each in collectors(quick=()) if each.values[1] == "cms"])
-def test_the_free_chunks_of_cms_are_its_free_space(vm, collector, options, tmp_path):
-    with Program(vm, "Planted", tmp_path, collector=collector) as program:
+@pytest.mark.parametrize("vm", hotspot_params(releases=range(8, 14), id="cms"))
+def test_the_free_chunks_of_cms_are_its_free_space(vm, tmp_path):
+    with Program(vm, "Planted", tmp_path, collector="cms") as program:
         core = Core(program)
     [old] = [each for each in core.ask("regions")["regions"] if each["kind"] == "old"]
     # The rest is the padding of objects that are smaller than a chunk.

@@ -100,6 +100,7 @@ def test_verify_finds_nothing(churned):
 
 def test_free_lists_agree_with_their_pools_counters(churned):
     answer = churned.json("freelist")
+    assert answer["pools"]
     for pool in answer["pools"]:
         assert pool["counted_bytes"] in (None, pool["bytes"])
         assert pool["counted_entries"] in (None, pool["entries"])
@@ -255,6 +256,7 @@ def test_the_tables_hold_what_the_program_put_there(gencon):
     old = next(each for each in gencon.json("regions")["regions"] if each["kind"] == "tenure")
     stored_into = {kept for kept in gencon.elements("kept")[::1000]
                    if int(kept, 16) < int(old["end"], 16)}
+    assert stored_into
     assert stored_into <= {each["address"] for each in gencon.json("remembered")["entries"]}
 
 

@@ -32,6 +32,14 @@ def jddr(*arguments, status=0, input=None):
     return Result(run.returncode, run.stdout, run.stderr)
 
 
+def output_of(*command, cwd=None):
+    """What any other program prints. It must succeed."""
+    run = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True,
+                         encoding="utf-8")
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
 def jddr_json(command, *arguments, status=0):
     answer = jddr(command, *arguments, "--json", status=status).json
     schema.validate(command, answer)

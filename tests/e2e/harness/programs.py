@@ -114,8 +114,11 @@ class Program:
             time.sleep(0.01)
 
     def facts_under(self, prefix):
-        return {key[len(prefix):]: value for key, value in self.facts.items()
-                if key.startswith(prefix)}
+        """Never empty, so that a test cannot pass by comparing nothing."""
+        found = {key[len(prefix):]: value for key, value in self.facts.items()
+                 if key.startswith(prefix)}
+        assert found, f"the program printed no fact under '{prefix}'"
+        return found
 
     def send(self, line):
         self.process.stdin.write(line + "\n")

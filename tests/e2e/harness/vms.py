@@ -11,6 +11,12 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 
+
+def since(release):
+    return range(release, 1000)
+
+
+ANY_RELEASE = since(8)
 HOTSPOT_COLLECTORS = {
     "serial": ["-XX:+UseSerialGC"],
     "parallel": ["-XX:+UseParallelGC"],
@@ -20,6 +26,16 @@ HOTSPOT_COLLECTORS = {
     "epsilon": ["-XX:+UseEpsilonGC"],
     "zgc": ["-XX:+UseZGC"],
 }
+# The releases that may have a collector. A vendor can still leave one out.
+COLLECTOR_RELEASES = {"cms": range(8, 14), "shenandoah": since(11), "epsilon": since(11),
+                      "zgc": since(11)}
+# The name, collector, releases and options of each that has several designs.
+COLLECTOR_MODES = [
+    ("zgc", "zgc", range(11, 23), []),
+    ("zgc_generational", "zgc", range(21, 23), ["-XX:+ZGenerational"]),
+    ("zgc", "zgc", since(23), []),  # Generational by default.
+    ("shenandoah_generational", "shenandoah", since(25), ["-XX:ShenandoahGCMode=generational"]),
+]
 OPENJ9_POLICIES = ["gencon", "optthruput", "optavgpause", "balanced", "metronome", "nogc"]
 
 
@@ -44,7 +60,10 @@ class Vm:
 
     @property
     def known_collectors(self):
-        return OPENJ9_POLICIES if self.kind == "openj9" else list(HOTSPOT_COLLECTORS)
+        if self.kind == "openj9":
+            return OPENJ9_POLICIES
+        return [each for each in HOTSPOT_COLLECTORS
+                if self.release in COLLECTOR_RELEASES.get(each, ANY_RELEASE)]
 
     def collector_options(self, collector):
         """The options that choose a collector. Skips the test if this VM does not ship it."""
@@ -67,6 +86,7 @@ DEBIAN = Vm("hotspot", next(Path("/usr/lib/jvm").glob("java-17-openjdk-*")))
 OPENJ9 = Vm("openj9", Path(os.environ["OPENJ9_HOME"])) if os.environ.get("OPENJ9_HOME") else None
 
 
+@functools.cache
 def hotspots():
     homes = os.environ.get("HOTSPOT_HOMES", "").split(os.pathsep)
     return [DEBIAN] + [Vm("hotspot", Path(home)) for home in homes if home]
@@ -82,6 +102,38 @@ def vm_params(matrix=False):
     """Every VM as a parameter. With `matrix`, those of HOTSPOT_HOMES run only in the matrix."""
     return [pytest.param(vm, id=str(vm), marks=_marks(vm, matrix)) for vm in hotspots()] + [
         openj9_param()]
+
+
+def hotspot_params(*values, releases=ANY_RELEASE, id="", quick=True):
+    """(vm, *values) for each HotSpot of those releases.
+
+    If `quick`, the first runs outside the matrix too: Debian's, where it has the feature. So no
+    case is left to a VM that skips it. With no such VM at hand, one skipped case says so.
+    """
+    suffix = f"-{id}" if id else ""
+    able = [vm for vm in hotspots() if vm.release in releases]
+    if not able:
+        last = "" if releases.stop == ANY_RELEASE.stop else f" to {releases[-1]}"
+        missing = pytest.mark.skip(
+            reason=f"HOTSPOT_HOMES has no JDK from {releases.start}{last}")
+        return [pytest.param(None, *values, id="missing" + suffix,
+                             marks=[missing] + [pytest.mark.matrix] * (not quick))]
+    return [pytest.param(vm, *values, id=f"{vm}{suffix}",
+                         marks=[] if quick and vm == able[0] else [pytest.mark.matrix])
+            for vm in able]
+
+
+def family_params(quick=None, leave_out=()):
+    """(vm, collector, options) for each HotSpot collector and mode, but the collectors left out.
+
+    Those that `quick` names, or all, run outside the matrix too, each on one VM.
+    """
+    families = [(name, name, COLLECTOR_RELEASES.get(name, ANY_RELEASE), [])
+                for name in HOTSPOT_COLLECTORS if name != "zgc"] + COLLECTOR_MODES
+    return [param for name, collector, releases, options in families
+            if collector not in leave_out
+            for param in hotspot_params(collector, options, releases=releases, id=name,
+                                        quick=quick is None or name in quick)]
 
 
 def collector_params(kind):
