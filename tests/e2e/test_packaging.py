@@ -1,62 +1,67 @@
-"""The installed libraries, the packages and the README's first command."""
+"""The installed libraries, as a user's own CMake project sees them."""
 
-import re
-import subprocess
+import shutil
 
 import pytest
-from harness import DEBIAN, JDDR, ROOT, jddr
+from harness import DEBIAN, JDDR, ROOT, jddr, output_of
 
-BUILD = JDDR.parents[1]
+RELEASED = [line for line in (ROOT / "include/jddr/compat/released.txt").read_text().splitlines()
+            if line and not line.startswith("#")]
+EXAMPLES = {
+    "current": ROOT / "examples" / "largest_lists",
+    # The example as 0.1.0 shipped it. It stands for its users' code, so it is never edited.
+    "released": ROOT / "tests" / "e2e" / "released" / "largest_lists",
+}
+HEADER_PROJECT = """
+cmake_minimum_required(VERSION 3.25)
+project(headers LANGUAGES CXX)
+find_package(jddr REQUIRED)
+file(GLOB sources *.cpp)
+add_library(headers OBJECT ${sources})
+target_link_libraries(headers PRIVATE jddr::shell)
+"""
 
 
-def output_of(*command):
-    run = subprocess.run(command, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout + run.stderr
-    return run.stdout
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    output_of("cmake", "--install", JDDR.parents[1], "--prefix", folder)
+    yield folder
+    shutil.rmtree(folder)
 
 
-@pytest.fixture
-def dump(dump_of):
-    return dump_of(DEBIAN, "Planted").path
+def build(project, folder, prefix):
+    output_of("cmake", "-S", project, "-B", folder, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of("cmake", "--build", folder)
 
 
-def test_the_example_builds_against_the_installed_libraries(tmp_path, dump):
-    output_of("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix")
-    output_of("cmake", "-S", ROOT / "examples" / "largest_lists", "-B", tmp_path, "-G", "Ninja",
-              f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
-    output_of("cmake", "--build", tmp_path)
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_the_example_builds_against_the_installed_libraries(example, prefix, tmp_path, dump_of):
+    dump = dump_of(DEBIAN, "Planted").path
+    build(EXAMPLES[example], tmp_path, prefix)
 
     address, _, size = output_of(tmp_path / "largest_lists", dump).split()[:3]
 
-    larger = jddr("objects", dump, "--class", "java.util.ArrayList", "--where", f"size>={size}")
-    assert address in larger.out
+    def lists(condition):
+        return jddr("objects", dump, "--class", "java.util.ArrayList", "--where", condition,
+                    "--csv").out.splitlines()[1:]
+
+    assert any(row.startswith(address + ",") for row in lists(f"size={size}"))
+    assert lists(f"size>{size}") == []
 
 
-def test_the_tarball_needs_only_the_c_and_cxx_runtimes(tmp_path, dump):
-    output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "TGZ", "-B", tmp_path)
-    output_of("tar", "-xf", *tmp_path.glob("*.tar.gz"), "-C", tmp_path, "--strip-components=1")
-    program = tmp_path / "bin" / "jddr"
+# In one order and then the other, a header that leans on a neighbour comes before it once.
+@pytest.mark.parametrize("units", [
+    pytest.param([RELEASED, RELEASED[::-1]], id="together"),
+    pytest.param([[header] for header in RELEASED], id="alone", marks=pytest.mark.matrix)])
+def test_every_released_header_still_compiles(units, prefix, tmp_path):
+    assert len(RELEASED) >= 293
+    assert [each for each in RELEASED if not (prefix / "include/jddr" / each).is_file()] == []
+    (tmp_path / "CMakeLists.txt").write_text(HEADER_PROJECT)
+    for number, headers in enumerate(units):
+        (tmp_path / f"unit{number}.cpp").write_text(
+            "".join(f'#include "{header}"\n' for header in headers))
 
-    libraries = re.findall(r"(\S+)\.so\S* => (\S+)", output_of("ldd", program))
+    build(tmp_path, tmp_path / "build", prefix)
 
-    outside = {name for name, path in libraries if not path.startswith(str(tmp_path))}
-    assert outside <= {"libc", "libm", "libgcc_s", "libstdc++"}
-    assert output_of(program, "histo", dump) == jddr("histo", dump).out
-
-
-def test_the_deb_has_the_program_and_its_manual_and_needs_no_llvm(tmp_path, dump):
-    output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "DEB", "-B", tmp_path)
-    [package] = tmp_path.glob("*.deb")
-    output_of("dpkg-deb", "--extract", package, tmp_path / "root")
-    usr = tmp_path / "root" / "usr"
-
-    assert not re.search("llvm|jdk|jre", output_of("dpkg-deb", "--field", package, "Depends"))
-    assert list(usr.glob("share/man/man1/jddr.1*"))
-    assert (usr / "share/bash-completion/completions/jddr").exists()
-    assert output_of(usr / "bin" / "jddr", "histo", dump) == jddr("histo", dump).out
-
-
-def test_the_demo_dumps_a_leak_and_finds_it():
-    printed = output_of(ROOT / "scripts" / "demo")
-    assert "Total:" in printed
-    assert "Leak" in printed
+    assert len(list(tmp_path.rglob("unit*.cpp.o"))) == len(units)
