@@ -1,4 +1,4 @@
-#include "native/caller_guess.h"
+#include "native/unwinder.h"
 
 namespace jddr {
 namespace {

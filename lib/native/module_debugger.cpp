@@ -8,8 +8,6 @@
 #include <map>
 #include <utility>
 
-#include "native/module_image.h"
-
 namespace jddr {
 
 /// A CPU's registers by their numbers in unwind tables.

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "memory/address_space.h"
 
@@ -33,5 +34,9 @@ class ModuleDebugger {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// A loaded module put back in the order of its ELF file, with no sections: enough for its unwind
+/// tables and exported symbols. Empty if it is no ELF file, or the dump lacks its read-only parts.
+std::vector<char> rebuildElfFile(const AddressSpace& memory, const Module& module);
 
 }  // namespace jddr

@@ -1,10 +1,9 @@
-#include "native/module_image.h"
-
 #include <elf.h>
 
 #include <cstddef>
 
 #include "dump/elf_image.h"
+#include "native/module_debugger.h"
 
 namespace jddr {
 namespace {

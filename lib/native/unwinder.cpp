@@ -4,7 +4,6 @@
 
 #include <unordered_map>
 
-#include "native/caller_guess.h"
 #include "native/module_debugger.h"
 #include "native/windows_unwinder.h"
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "memory/loaded_pe.h"
-#include "native/caller_guess.h"
+#include "native/unwinder.h"
 
 namespace jddr {
 namespace {

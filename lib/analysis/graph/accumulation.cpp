@@ -1,4 +1,4 @@
-#include "analysis/graph/accumulation.h"
+#include "analysis/graph/leaks.h"
 
 namespace jddr {
 namespace {

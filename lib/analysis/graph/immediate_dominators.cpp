@@ -1,7 +1,5 @@
 #include "analysis/graph/immediate_dominators.h"
 
-#include "analysis/graph/semi_nca.h"
-
 namespace jddr {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/graph/edge_reader.h"
 #include "analysis/graph/marking.h"
 
 namespace jddr {
@@ -14,5 +15,10 @@ namespace jddr {
 /// subtree from outside, so the node's children are *settled*. Hoisting alone can take quadratic
 /// time, so it gets a few passes and short climbs, and Semi-NCA finishes what is still unsettled.
 LargeArray<Node> immediateDominators(const Marking& marking, Work& work);
+
+/// The immediate dominators of any graph in O(edges * log nodes), by Georgiadis's Semi-NCA. The
+/// graph is a spanning tree, in which node 0 is the root, and its other edges.
+LargeArray<uint32_t> semiNcaDominators(LargeArray<uint32_t> treeParents, LargeArray<Edge> edges,
+                                       const MemoryBudget& budget, Progress& progress);
 
 }  // namespace jddr

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "analysis/graph/accumulation.h"
 #include "base/text.h"
 
 namespace jddr {

@@ -1,4 +1,4 @@
-#include "analysis/graph/semi_nca.h"
+#include "analysis/graph/immediate_dominators.h"
 
 namespace jddr {
 namespace {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "jvm/jvm.h"
 #include "types/context.h"
 
 namespace jddr::hotspot::execution {
@@ -50,5 +51,23 @@ class CodeCache {
   AddressRange interpreter_;
   Address callStubReturn_ = 0;
 };
+
+/// The generated code, the Method or the bytecodes that hold `address`.
+std::optional<CodeLocation> locateCode(const Jvm& jvm, const CodeCache& cache, Address address);
+
+/// Searches a sorted table in the dump: the first index whose key is `wanted` or more, or `count`.
+template <class KeyAt>
+uint64_t firstAtLeast(uint64_t count, int64_t wanted, const KeyAt& keyAt) {
+  uint64_t low = 0;
+  while (low < count) {
+    const uint64_t middle = low + (count - low) / 2;
+    if (keyAt(middle) < wanted) {
+      low = middle + 1;
+    } else {
+      count = middle;
+    }
+  }
+  return low;
+}
 
 }  // namespace jddr::hotspot::execution

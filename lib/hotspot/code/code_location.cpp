@@ -1,6 +1,5 @@
-#include "hotspot/code/code_location.h"
-
 #include "hotspot/classes/metadata.h"
+#include "hotspot/code/code_cache.h"
 #include "hotspot/code/compiled_method.h"
 #include "hotspot/code/method.h"
 #include "structures/hotspot/code_cache.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "hotspot/code/search.h"
+#include "hotspot/code/code_cache.h"
 #include "hotspot/compressed_stream.h"
 #include "structures/hotspot/code_cache.h"
 

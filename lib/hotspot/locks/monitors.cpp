@@ -1,10 +1,9 @@
-#include "hotspot/locks/monitors.h"
-
 #include <fmt/format.h>
 
 #include <map>
 
 #include "hotspot/locks/object_monitors.h"
+#include "hotspot/stacks/hotspot_threads.h"
 #include "hotspot/stacks/thread_objects.h"
 #include "structures/hotspot/java_threads.h"
 #include "structures/hotspot/vm.h"

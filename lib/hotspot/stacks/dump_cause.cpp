@@ -1,9 +1,8 @@
-#include "hotspot/stacks/dump_cause.h"
-
 #include <algorithm>
 #include <array>
 
 #include "hotspot/flags.h"
+#include "hotspot/stacks/hotspot_threads.h"
 #include "hotspot/stacks/vm_data.h"
 #include "jdk/throwable.h"
 #include "native/signal_frame.h"

@@ -1,66 +1,18 @@
 #include "hotspot/stacks/frame_layout.h"
 
-#include <array>
-
 #include "base/errors.h"
 
 namespace jddr::hotspot::execution {
 namespace {
 
-// JDK 9 added the mirror.
-constexpr InterpreterLayout withoutMirror(int nativeResult) {
-  return {.method = -3,
-          .cache = -5,
-          .locals = -6,
-          .bytecodePointer = -7,
-          .monitorTop = -8,
-          .monitorBottom = -8,
-          .senderSp = -1,
-          .lastSp = -2,
-          .nativeResult = nativeResult};
-}
-
-constexpr std::array kX86Interpreters = {InterpreterLayout{.method = -3,
-                                                           .cache = -6,
-                                                           .locals = -7,
-                                                           .bytecodePointer = -8,
-                                                           .monitorTop = -9,
-                                                           .monitorBottom = -9,
-                                                           .senderSp = -1,
-                                                           .lastSp = -2,
-                                                           .nativeResult = 2},
-                                         withoutMirror(2)};
-
-constexpr std::array kAarch64Interpreters = {InterpreterLayout{.method = -3,
-                                                               .cache = -7,
-                                                               .locals = -8,
-                                                               .bytecodePointer = -9,
-                                                               .monitorTop = -10,
-                                                               .monitorBottom = -10,
-                                                               .senderSp = -1,
-                                                               .lastSp = -2,
-                                                               .nativeResult = 3},
-                                             withoutMirror(3)};
-
-constexpr std::array kPpc64Interpreters = {InterpreterLayout{.method = -13,
-                                                             .cache = -9,
-                                                             .locals = -11,
-                                                             .bytecodePointer = -8,
-                                                             .monitorTop = -10,
-                                                             .monitorBottom = -13,
-                                                             .senderSp = -4,
-                                                             .nextOperand = -7,
-                                                             .nativeResult = -3}};
-
-constexpr std::array kS390Interpreters = {InterpreterLayout{.method = -13,
-                                                            .cache = -9,
-                                                            .locals = -11,
-                                                            .bytecodePointer = -8,
-                                                            .monitorTop = -10,
-                                                            .monitorBottom = -13,
-                                                            .senderSp = -5,
-                                                            .nextOperand = -6,
-                                                            .nativeResult = -3}};
+// The columns are method, cache, locals, bytecodePointer, monitorTop, monitorBottom, senderSp,
+// lastSp, nextOperand and nativeResult. A second row is JDK 8's, which has no slot for the mirror.
+constexpr InterpreterLayout kX86Interpreters[] = {{-3, -6, -7, -8, -9, -9, -1, -2, 0, 2},
+                                                  {-3, -5, -6, -7, -8, -8, -1, -2, 0, 2}};
+constexpr InterpreterLayout kAarch64Interpreters[] = {{-3, -7, -8, -9, -10, -10, -1, -2, 0, 3},
+                                                      {-3, -5, -6, -7, -8, -8, -1, -2, 0, 3}};
+constexpr InterpreterLayout kPpc64Interpreters[] = {{-13, -9, -11, -8, -10, -13, -4, 0, -7, -3}};
+constexpr InterpreterLayout kS390Interpreters[] = {{-13, -9, -11, -8, -10, -13, -5, 0, -6, -3}};
 
 constexpr FrameLayout kX86Frames{
     .interpreters = kX86Interpreters, .framePointerNumber = 5, .bytecodePointerRegister = "esi"};

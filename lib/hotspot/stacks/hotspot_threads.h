@@ -31,4 +31,12 @@ class HotSpotThreads : public Threads {
   mutable std::unordered_map<Address, Frame> descriptions_;
 };
 
+DumpCause findDumpCause(const Runtime& runtime, const std::vector<Thread>& threads,
+                        Diagnostics& diagnostics);
+
+/// The monitors that are held, wanted or waited on, from the stacks and the VM's list. The heap is
+/// walked only if one of them is owned or wanted by a thread that is on no stack: a virtual one.
+std::vector<Monitor> findMonitors(const Runtime& runtime, const Threads& threads,
+                                  Diagnostics& diagnostics);
+
 }  // namespace jddr::hotspot::execution

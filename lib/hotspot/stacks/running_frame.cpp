@@ -1,7 +1,6 @@
-#include "hotspot/stacks/running_frame.h"
-
 #include <algorithm>
 
+#include "hotspot/stacks/frame_reader.h"
 #include "native/signal_frame.h"
 
 namespace jddr::hotspot::execution {

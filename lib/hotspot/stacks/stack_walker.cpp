@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
-#include "hotspot/stacks/running_frame.h"
+#include "hotspot/stacks/frame_reader.h"
 #include "jdk/thread_object.h"
 #include "structures/hotspot/java_threads.h"
 #include "structures/hotspot/methods.h"

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "hotspot/classes/metadata.h"
-#include "hotspot/code/code_location.h"
-#include "hotspot/locks/monitors.h"
-#include "hotspot/stacks/dump_cause.h"
+#include "hotspot/code/code_cache.h"
 #include "hotspot/stacks/frame_values.h"
 #include "hotspot/stacks/hotspot_threads.h"
 #include "hotspot/stacks/stack_walker.h"

@@ -1,5 +1,3 @@
-#include "openj9/locks/monitors.h"
-
 #include <map>
 
 #include "base/text.h"
@@ -7,6 +5,7 @@
 #include "openj9/locks/held_monitors.h"
 #include "openj9/locks/lock_word.h"
 #include "openj9/stacks/thread_list.h"
+#include "openj9/stacks/threads.h"
 
 namespace jddr::openj9::stacks {
 namespace {

@@ -1,4 +1,3 @@
-#include "openj9/stacks/running_thread.h"
 
 #include "openj9/stacks/stack_walker.h"
 

@@ -46,5 +46,10 @@ class J9Threads : public Threads {
 /// For each of the stack's frames, the index in Threads::frames() of the one that it is or serves.
 std::vector<uint32_t> javaFrameIndexes(const Stack& stack);
 
+/// The monitors that are held, wanted or waited on, by address. A thin lock is in no table, so the
+/// stacks say which objects to look at, and their lock words who holds them.
+std::vector<Monitor> readMonitors(const Jvm& jvm, const J9Threads& threads,
+                                  Diagnostics& diagnostics);
+
 }  // namespace stacks
 }  // namespace jddr::openj9

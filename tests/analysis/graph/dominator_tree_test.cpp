@@ -1,7 +1,7 @@
 #include <random>
 #include <set>
 
-#include "analysis/graph/semi_nca.h"
+#include "analysis/graph/immediate_dominators.h"
 #include "support/catch.h"
 #include "support/fake_graph.h"
 
