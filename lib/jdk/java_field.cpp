@@ -18,10 +18,13 @@ const Class& ownerOf(const Class& klass, const JavaField& field) {
 
 const Field* fieldOf(const Classes& classes, const Class& klass, const OptionalJavaField& field) {
   const Class& owner = ownerOf(klass, field.field);
-  for (const auto lookUp : {&Classes::instanceField, &Classes::staticField}) {
-    for (const std::string_view name : {field.field.name, field.field.alias})
-      if (const Field* found = name.empty() ? nullptr : (classes.*lookUp)(owner, name))
-        return found;
+  for (const std::string_view name : {field.field.name, field.field.alias}) {
+    if (name.empty()) break;
+    const Field* found = classes.instanceField(owner, name);
+    if (found != nullptr && (found->declarer == &owner || field.field.owner.empty())) return found;
+    // The owner's static field hides one that it inherits, as Finalizer.queue does.
+    if (const Field* own = classes.staticField(owner, name)) return own;
+    if (found != nullptr) return found;
   }
   return nullptr;
 }

@@ -80,6 +80,16 @@ TEST_CASE("a thread is read with or without a holder, and each missing name is n
     CHECK_THROWS_WITH(threadObjectAt(fake, object), test::containing(name));
 }
 
+TEST_CASE("a static field hides an inherited field of its name", "[jdk]") {
+  test::FakeJvm fake;
+  fake.defineClass("Base", {{"queue", "I"}});
+  fake.defineClass("Derived", {{"queue", "I", true}}, "Base");
+  fake.setStatic("Derived", "queue", 7);
+  const auto session = fake.open();
+
+  CHECK(ObjectReader(session->jvm()).getStatic(JavaField{"Derived", "queue"}).value().bits == 7);
+}
+
 TEST_CASE("a virtual thread's state is named by its class's constants", "[jdk]") {
   test::FakeJvm fake;
   fake.defineClass("java.lang.Thread", {{"parkBlocker"}});
