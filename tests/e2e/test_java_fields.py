@@ -46,8 +46,8 @@ CASES = {
 
 def overwrite(core, vm, name):
     """Each Symbol or J9UTF8 of that text. Returns the new text."""
-    # Before JDK 12 a Symbol has its count and its hash between its length and its text.
-    gap = 6 if vm.kind == "hotspot" and vm.release < 12 else 0
+    # An older Symbol has its count and its hash between its length and its text.
+    gap = {8: 6, 11: 4}.get(vm.release, 0) if vm.kind == "hotspot" else 0
     pattern = re.escape(struct.pack("<H", len(name))) + b"." * gap + re.escape(name.encode())
     damaged = b"~" * len(name)
     with open(core.path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
