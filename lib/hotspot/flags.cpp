@@ -75,7 +75,8 @@ std::string textOfFlag(const JVMFlagPointer& flag) {
 /// Without the empty entry that ends the table.
 uint64_t countFlags(const Context& context) {
   const uint64_t count = JVMFlagPointer::numFlags(context).value();
-  if (count == 0 || count > kMaxFlags) {
+  if (count == 0 || count > kMaxFlags ||
+      !JVMFlagPointer::flags(context).at(count - 1)._name().empty()) {
     throw CorruptData(JVMFlagPointer::numFlagsEA(context).address(),
                       fmt::format("the VM claims to have {} options", count));
   }

@@ -3,14 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "hotspot/classes/classes.h"
 #include "hotspot/flags.h"
-#include "hotspot/gc/heap.h"
-#include "hotspot/native_memory/native_memory.h"
 #include "hotspot/objects/object_model.h"
-#include "hotspot/roots/roots.h"
+#include "hotspot/parts.h"
 #include "hotspot/stacks/threads.h"
-#include "hotspot/vm_info.h"
 #include "memory/exports.h"
 #include "structures/hotspot/vm.h"
 

@@ -1,43 +1,27 @@
 #include "hotspot/java_threads.h"
 
-#include <fmt/format.h>
-
-#include <unordered_set>
-#include <utility>
+#include "types/linked_list.h"
 
 namespace jddr::hotspot {
-namespace {
-
-// Linux has no more thread ids than this.
-constexpr uint32_t kMaxJavaThreads = 1 << 22;
-
-void readLinkedThreads(JavaThreadPointer thread, std::vector<JavaThreadPointer>& threads) {
-  std::unordered_set<Address> seen;
-  while (!thread.isNull()) {
-    if (!seen.insert(thread.address()).second)
-      throw CorruptData(thread.address(), "it has a cycle");
-    const JavaThreadPointer next = thread._next().value_or(JavaThreadPointer(thread.context(), 0));
-    threads.push_back(std::exchange(thread, next));
-  }
-}
-
-void readThreadArray(const ThreadsListPointer& list, std::vector<JavaThreadPointer>& threads) {
-  const uint32_t length = list._length().value();
-  if (length > kMaxJavaThreads)
-    throw CorruptData(list.address(), fmt::format("it claims {} threads", length));
-  for (uint32_t index = 0; index < length; ++index) threads.push_back(list._threads().at(index));
-}
-
-}  // namespace
 
 std::vector<JavaThreadPointer> javaThreads(const Context& context, Diagnostics& damage) {
+  constexpr uint32_t kMaxJavaThreads = 1 << 22;  // Linux has no more thread ids than this.
   std::vector<JavaThreadPointer> threads;
+  const auto add = [&](const JavaThreadPointer& thread) { threads.push_back(thread); };
   damage.attempt("the list of threads stops early", [&] {
+    const JavaThreadPointer none(context, 0);
     if (const auto first = JavaThreadPointer::first(context)) {
-      readLinkedThreads(*first, threads);
+      forEachLinked(
+          *first, [&](const auto& each) { return each._next().value_or(none); }, add);
     } else {
-      readThreadArray(ThreadsListPointer::current(context), threads);
+      const ThreadsListPointer list = ThreadsListPointer::current(context);
+      if (list._length() > kMaxJavaThreads)
+        throw CorruptData(list.address(),
+                          fmt::format("it claims {} threads", list._length().value()));
+      for (uint32_t index = 0; index < list._length(); ++index) add(list._threads().at(index));
     }
+    if (const auto count = JavaThreadPointer::count(context))
+      checkCount(0, threads.size(), count->value());
   });
   return threads;
 }

@@ -1,7 +1,6 @@
-#include "hotspot/vm_info.h"
-
 #include "hotspot/flags.h"
 #include "hotspot/gc/collector.h"
+#include "hotspot/parts.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot {
@@ -28,7 +27,8 @@ std::string commandLineOf(const Context& context) {
   constexpr uint32_t kMaxArguments = 100'000;
   const uint32_t count = ArgumentsPointer::_num_jvm_args(context).as<uint32_t>();
   const auto arguments = ArgumentsPointer::_jvm_args_array(context);
-  if (count > kMaxArguments) throw CorruptData(arguments.address(), "it has too many options");
+  if (count > kMaxArguments || (count == 0) != arguments.isNull())
+    throw CorruptData(arguments.address(), "its count of options is impossible");
   std::string line = "java";
   for (uint32_t index = 0; index < count; ++index)
     line.append(" ").append(context.memory().readCString(arguments.at(index).address()));
@@ -53,6 +53,7 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
   damage.attempt("the VM's version", [&] {
     info.javaVersion = javaVersionOf(context);
     info.build = VmVersionPointer::_s_internal_vm_info_string(context);
+    if (info.javaVersion.empty() || info.build.empty()) throw CorruptData(0, "it is blank");
   });
   damage.attempt("the command line", [&] { info.commandLine = commandLineOf(context); });
   damage.attempt("the collector", [&] {

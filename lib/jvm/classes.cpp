@@ -1,6 +1,7 @@
 #include "jvm/classes.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace jddr {
 namespace {
@@ -35,6 +36,20 @@ void Classes::adopt(std::vector<Class> classes, std::vector<Loader> loaders) {
   for (Class& klass : classes_) klass.super = byAddress(klass.superAddress);
   for (Class& klass : classes_)
     if (depthOf(klass) == kMaxSuperclasses) klass.super = nullptr;
+}
+
+void Classes::checkLinks(Diagnostics& damage) const {
+  std::unordered_set<Address> loaders;
+  for (const Loader& loader : loaders_) loaders.insert(loader.address);
+  for (const Class& klass : classes_) {
+    if (klass.state != ClassState::loaded) continue;
+    const char* lost = nullptr;
+    if (!loaders.contains(klass.loader)) lost = "loader";
+    if (klass.kind == ClassKind::objectArray && byAddress(klass.componentAddress) == nullptr)
+      lost = "element class";
+    if (klass.super == nullptr && klass.name != "java.lang.Object") lost = "superclass";
+    if (lost != nullptr) damage.add(klass.address, klass.name + " has lost its " + lost);
+  }
 }
 
 const Class* Classes::byAddress(Address address) const {

@@ -95,6 +95,9 @@ class Classes {
  protected:
   /// Numbers the classes and links each to its superclass. Called once, by the constructor.
   void adopt(std::vector<Class> classes, std::vector<Loader> loaders);
+  /// Records each loaded class whose superclass, element class or loader is missing: its
+  /// own structure is damaged, or a list was cut short.
+  void checkLinks(Diagnostics& damage) const;
   /// The class's own fields, static and not, hidden ones included.
   virtual std::vector<Field> readDeclaredFields(const Class& klass) const = 0;
 

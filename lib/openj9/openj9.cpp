@@ -1,12 +1,8 @@
 #include "openj9/openj9.h"
 
 #include "openj9/bootstrap/bootstrap.h"
-#include "openj9/classes/classes.h"
-#include "openj9/gc/heap.h"
 #include "openj9/gc/object_model.h"
-#include "openj9/native_memory/native_memory.h"
-#include "openj9/roots/roots.h"
-#include "openj9/settings.h"
+#include "openj9/parts.h"
 #include "openj9/stacks/threads.h"
 
 namespace jddr::openj9 {

@@ -1,11 +1,11 @@
-#include "openj9/settings.h"
+#include "structures/openj9/settings.h"
 
 #include <fmt/format.h>
 
 #include <array>
 
 #include "openj9/gc/collector.h"
-#include "structures/openj9/settings.h"
+#include "openj9/parts.h"
 
 namespace jddr::openj9 {
 namespace {

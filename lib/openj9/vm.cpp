@@ -1,6 +1,7 @@
 #include "openj9/vm.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/text.h"
 #include "openj9/containers/linked_list.h"
@@ -21,18 +22,16 @@ std::string plainFlagName(std::string_view name) {
 std::string_view textOf(J9UTF8Pointer utf8) {
   const uint16_t length = utf8.isNull() ? 0 : utf8.length().value();
   if (length == 0) return {};
-  return {reinterpret_cast<const char*>(utf8.memory().bytes(utf8.data().address(), length).data()),
-          length};
+  const Bytes bytes = utf8.memory().bytes(utf8.data().address(), length);
+  // Modified UTF-8 has no zero byte, but what lies after a name soon has one.
+  if (std::memchr(bytes.data(), 0, length) != nullptr)
+    throw CorruptData(utf8.address(), "a name runs on past its end");
+  return {reinterpret_cast<const char*>(bytes.data()), length};
 }
 
 void forEachVmThread(J9JavaVMPointer vm, const std::function<void(J9VMThreadPointer)>& visit) {
-  const J9VMThreadPointer first = vm.mainThread();
-  const auto next = [&](J9VMThreadPointer thread) {
-    const J9VMThreadPointer following = thread.linkNext();
-    if (following.isNull()) throw CorruptData(thread.address(), "the ring of threads is broken");
-    return following == first ? J9VMThreadPointer(vm.context(), 0) : following;
-  };
-  forEachLinked(first, next, visit);
+  if (vm.mainThread().isNull()) throw CorruptData(vm.address(), "the VM has no main thread");
+  forEachInRing(vm.mainThread(), &J9VMThreadPointer::linkNext, visit);
 }
 
 uint64_t algorithmVersion(const Context& context, std::string_view name) {

@@ -1,50 +1,42 @@
 #include "hotspot/classes/class_list.h"
 
-#include <unordered_set>
+#include "hotspot/gc/collector.h"
+#include "types/linked_list.h"
 
 namespace jddr::hotspot {
 namespace {
 
-/// Collects classes from lists and trees in which a repeat can only be a cycle.
-class KlassCollector {
- public:
-  void add(const KlassPointer& klass) {
-    if (!seen_.insert(klass.address()).second) throw CorruptData(klass.address(), "it has a cycle");
-    klasses_.push_back(klass);
-  }
-
-  void addWithArrays(KlassPointer klass) {
-    while (!klass.isNull() && !seen_.contains(klass.address())) {
-      add(klass);
-      klass = klass._layout_helper() < 0 ? ArrayKlassPointer::cast(klass)._higher_dimension()
-                                         : InstanceKlassPointer::cast(klass)._array_klasses();
-    }
-  }
-
-  std::vector<KlassPointer> take() { return std::move(klasses_); }
-
- private:
-  std::unordered_set<Address> seen_;
-  std::vector<KlassPointer> klasses_;
-};
-
-// 8 exports no list of a loader's classes. Its dictionary lacks the anonymous classes of lambdas,
-// but the tree of subclasses has them all.
-void collectSubclassTree(const Context& context, KlassCollector& collector, Diagnostics& damage) {
-  std::vector<KlassPointer> pending{UniversePointer::_intArrayKlassObj(context)._super()};
-  std::unordered_set<Address> visited;
-  while (!pending.empty()) {
+/// Visits java.lang.Object and every class below it.
+template <class Visit>
+void forEachInHierarchy(const KlassPointer& object, Diagnostics& damage, const Visit& visit) {
+  CycleGuard guard;
+  for (std::vector<KlassPointer> pending{object}; !pending.empty();) {
     const KlassPointer klass = pending.back();
     pending.pop_back();
     if (klass.isNull()) continue;
     damage.attempt("a branch of the class hierarchy is lost", [&] {
-      if (!visited.insert(klass.address()).second)
-        throw CorruptData(klass.address(), "it has a cycle");
-      pending.push_back(klass._next_sibling());
-      pending.push_back(klass._subklass());
-      collector.addWithArrays(klass);
+      guard.enter(klass.address());
+      pending.insert(pending.end(), {klass._next_sibling(), klass._subklass()});
+      visit(klass);
     });
   }
+}
+
+/// Visits the classes in the dictionary of 8, each of which the VM has put in the hierarchy before.
+template <class Visit>
+void forEachInDictionary(const Context& context, const Visit& visit) {
+  const auto dictionary = DictionaryPointer::instance(context);
+  if (!dictionary || dictionary->isNull()) return;
+  const auto next = [](const DictionaryEntryPointer& entry) { return entry._next().untag(); };
+  for (uint32_t index = 0; index < dictionary->_table_size().as<uint32_t>(); ++index) {
+    forEachLinked(dictionary->_buckets().at(index), next,
+                  [&](const DictionaryEntryPointer& entry) { visit(entry._literal()); });
+  }
+}
+
+KlassPointer arrayClassOf(const KlassPointer& klass) {
+  return klass._layout_helper() < 0 ? ArrayKlassPointer::cast(klass)._higher_dimension()
+                                    : InstanceKlassPointer::cast(klass)._array_klasses();
 }
 
 /// The archive's region of writable metadata, known by the loaded classes that lie in it.
@@ -54,12 +46,11 @@ AddressRange archivedKlassRegion(const Context& context, const std::vector<Klass
   if (!archive || archive->isNull() || archive->_header().isNull()) return {};
   for (int index = 0; index < kMetadataRegions; ++index) {
     const CDSFileMapRegionPointer region = archive->_header().regions().at(index);
-    const Address start = region._mapped_base().address();
-    const AddressRange range{start, start + region._used().value()};
+    const AddressRange range = region._mapped_base().extent(region._used());
     const auto liesInside = [&](const KlassPointer& each) {
       return range.contains(each.address());
     };
-    if (start != 0 && std::ranges::any_of(loaded, liesInside)) return range;
+    if (range.start != 0 && std::ranges::any_of(loaded, liesInside)) return range;
   }
   return {};
 }
@@ -68,41 +59,61 @@ AddressRange archivedKlassRegion(const Context& context, const std::vector<Klass
 
 std::vector<ClassLoaderDataPointer> listLoaderData(const Context& context, Diagnostics& damage) {
   std::vector<ClassLoaderDataPointer> loaders;
-  std::unordered_set<Address> seen;
   damage.attempt("the list of class loaders stops early", [&] {
-    for (auto data = ClassLoaderDataPointer::head(context); !data.isNull();) {
-      if (!seen.insert(data.address()).second) throw CorruptData(data.address(), "it has a cycle");
-      const ClassLoaderDataPointer next = data._next();
-      loaders.push_back(data);
-      data = next;
-    }
+    forEachLinked(ClassLoaderDataPointer::head(context), &ClassLoaderDataPointer::_next,
+                  [&](const ClassLoaderDataPointer& data) { loaders.push_back(data); });
   });
   return loaders;
 }
 
+// The VM lists a class twice, and what only the second list has was cut off from the first.
 std::vector<KlassPointer> listKlasses(const Context& context,
                                       const std::vector<ClassLoaderDataPointer>& loaders,
                                       Diagnostics& damage) {
-  KlassCollector collector;
+  std::vector<KlassPointer> klasses;
+  std::unordered_set<Address> listed;
+  const auto add = [&](const KlassPointer& klass) {
+    const bool isNew = listed.insert(klass.address()).second;
+    if (isNew) klasses.push_back(klass);
+    return isNew;
+  };
+  const auto recover = [&](const KlassPointer& klass) {
+    if (add(klass)) damage.add("the VM's list of classes is cut short, so some may be missing");
+  };
   if (!ClassLoaderDataPointer::_klassesOffset(context)) {
-    collectSubclassTree(context, collector, damage);
-    return collector.take();
+    // 8 exports no list of a loader's classes, and its dictionary lacks those of lambdas.
+    const KlassPointer object = UniversePointer::_intArrayKlassObj(context)._super();
+    forEachInHierarchy(object, damage,
+                       [&](const KlassPointer& klass) { forEachLinked(klass, arrayClassOf, add); });
+    damage.attempt("the dictionary of classes", [&] { forEachInDictionary(context, recover); });
+    return klasses;
   }
   const KlassPointer none(context, 0);
+  const auto next = [&](const KlassPointer& klass) { return klass._next_link().value_or(none); };
   for (const ClassLoaderDataPointer& loader : loaders) {
-    damage.attempt("a loader's list of classes stops early", [&] {
-      for (KlassPointer klass = loader._klasses().value_or(none); !klass.isNull();) {
-        const KlassPointer next = klass._next_link().value_or(none);
-        collector.add(klass);
-        klass = next;
-      }
-    });
+    damage.attempt("a loader's list of classes stops early",
+                   [&] { forEachLinked(loader._klasses().value_or(none), next, add); });
   }
-  return collector.take();
+  // The boot loader comes last, and java.lang.Object is its oldest class but for some arrays.
+  const auto object = std::find_if(klasses.rbegin(), klasses.rend(), [](const KlassPointer& each) {
+    return each.memory().tryReadWord(each._superEA().address()) == 0;
+  });
+  if (object == klasses.rend() || isInCollectionPause(context)) return klasses;
+  std::unordered_set<Address> alive;
+  for (const ClassLoaderDataPointer& loader : loaders) alive.insert(loader.address());
+  Diagnostics costsNoClass;
+  forEachInHierarchy(KlassPointer(*object), costsNoClass, [&](const KlassPointer& klass) {
+    // A dead loader's classes leave the hierarchy last, and a new array class joins it first.
+    if (!listed.contains(klass.address()) && klass._layout_helper() > 0 &&
+        alive.contains(klass._class_loader_data().address()))
+      recover(klass);
+  });
+  return klasses;
 }
 
-// The archive's dictionary is not exported. A Klass starts with the address of its C++ virtual
-// table, which nothing else in the archive holds, and the loaded classes show what those are.
+// The archive's dictionary is not exported, so this looks for the word that a Klass starts with:
+// the address of its C++ virtual table. The loaded classes show what those addresses are, and the
+// archive holds only the VM's metadata, in which nothing else has them.
 std::vector<KlassPointer> listArchivedKlasses(const Context& context,
                                               const std::vector<KlassPointer>& loaded) {
   const AddressRange region = archivedKlassRegion(context, loaded);
@@ -126,6 +137,8 @@ std::vector<KlassPointer> listArchivedKlasses(const Context& context,
         !known.contains(region.start + at))
       archived.emplace_back(context, region.start + at);
   }
+  if (!archived.empty())
+    context.noteRecognised("the classes in the CDS archive that were never loaded");
   return archived;
 }
 

@@ -1,50 +1,74 @@
-#include "hotspot/classes/classes.h"
-
 #include <fmt/format.h>
 
 #include "hotspot/classes/class_list.h"
 #include "hotspot/classes/field_table.h"
 #include "hotspot/classes/metadata.h"
+#include "hotspot/gc/collector.h"
 #include "hotspot/gc/references.h"
 #include "hotspot/objects/mark_words.h"
+#include "hotspot/parts.h"
 #include "jdk/object_reader.h"
+#include "types/linked_list.h"
 
 namespace jddr::hotspot {
 namespace {
 
-ReferenceStrength strengthOf(const InstanceKlassPointer& klass) {
+// The numbers of ReferenceType are not exported, and they changed in 21, so the names decide.
+ReferenceStrength strengthOf(const InstanceKlassPointer& klass, const std::string& name) {
   constexpr int kMaxDepth = 1024;
-  if (klass._reference_type() == 0) return ReferenceStrength::none;
-  // The numbers of ReferenceType are not exported, and they changed in 21.
+  const auto super = InstanceKlassPointer::cast(klass._super());
+  const bool isReference = !super.isNull() && klass._reference_type() != 0;
+  if (!isReference && !name.starts_with("java.lang.ref.") &&
+      (super.isNull() || super._reference_type() == 0))
+    return ReferenceStrength::none;
   KlassPointer each = klass;
-  for (int depth = 0; depth < kMaxDepth && !each.isNull(); ++depth, each = each._super()) {
-    const std::string_view name = textOf(each._name());
-    if (name == "java/lang/ref/SoftReference") return ReferenceStrength::soft;
-    if (name == "java/lang/ref/WeakReference") return ReferenceStrength::weak;
-    if (name == "java/lang/ref/FinalReference") return ReferenceStrength::finalizer;
-    if (name == "java/lang/ref/PhantomReference") return ReferenceStrength::phantom;
+  for (int depth = 0; depth < kMaxDepth && !each._super().isNull(); ++depth, each = each._super()) {
+    if (textOf(each._super()._name()) != "java/lang/ref/Reference") continue;
+    const std::string_view text = textOf(each._name());
+    if (text == "java/lang/ref/SoftReference") return ReferenceStrength::soft;
+    if (text == "java/lang/ref/WeakReference") return ReferenceStrength::weak;
+    if (text == "java/lang/ref/FinalReference") return ReferenceStrength::finalizer;
+    if (text == "java/lang/ref/PhantomReference") return ReferenceStrength::phantom;
   }
+  if (isReference && name != "java.lang.ref.Reference")
+    throw CorruptData(klass.address(), name + " is a reference of no known strength");
   return ReferenceStrength::none;
 }
 
 ClassState stateOf(const InstanceKlassPointer& klass) {
   const Context& context = klass.context();
   const uint64_t scratch = InstanceKlassPointer::_misc_is_scratch_class(context).value_or(0);
-  if (klass._misc_flags().value_or(0).anyBitsIn(scratch)) return ClassState::replaced;
-  // It is being defined, or that failed and it waits to be freed.
-  if (klass._init_state() < InstanceKlassPointer::loaded(context)) return ClassState::unloading;
-  return ClassState::loaded;
+  const bool isScratch = klass._misc_flags().value_or(0).anyBitsIn(scratch);
+  if (!isScratch && klass._init_state() >= InstanceKlassPointer::loaded(context))
+    return ClassState::loaded;
+  // Only a loaded class is in the hierarchy, whatever its own fields say.
+  bool isLinked = klass._super().isNull() && !klass._subklass().isNull();
+  if (!klass._super().isNull()) {
+    forEachLinked(klass._super()._subklass(), &KlassPointer::_next_sibling,
+                  [&](const KlassPointer& each) { isLinked = isLinked || each == klass; });
+  }
+  // Otherwise it is being defined, or that failed and it waits to be freed.
+  return isLinked ? ClassState::loaded : isScratch ? ClassState::replaced : ClassState::unloading;
 }
 
 /// All but what a loader gives it.
-Class describeKlass(const KlassPointer& pointer, unsigned alignment) {
+Class describeKlass(const KlassPointer& pointer, const ObjectFormat& format, bool archived) {
   Class klass{.address = pointer.address(),
               .name = nameOf(pointer),
+              .state = archived ? ClassState::archived : ClassState::loaded,
               .superAddress = pointer._super().address()};
   const KlassLayout layout(pointer.context(), pointer.address());
+  const unsigned slotBytes = pointer.context().objectReferences.bytes;
+  bool isSound = true;
   if (layout.kind == KlassLayout::Kind::instance) {
-    klass.instanceBytes = static_cast<uint32_t>(alignUp(layout.bytes, alignment));
-    klass.strength = strengthOf(InstanceKlassPointer::cast(pointer));
+    const auto instance = InstanceKlassPointer::cast(pointer);
+    klass.instanceBytes = static_cast<uint32_t>(alignUp(layout.bytes, format.alignment));
+    klass.strength = strengthOf(instance, klass.name);
+    if (!archived) klass.state = stateOf(instance);
+    if (const auto slots = instance._nonstatic_field_size();
+        slots && klass.state == ClassState::loaded)
+      isSound = (*slots * slotBytes + format.headerBytes).roundUp(format.alignment) ==
+                klass.instanceBytes;
   } else if (layout.kind == KlassLayout::Kind::objectArray) {
     klass.kind = ClassKind::objectArray;
     klass.componentAddress = ObjArrayKlassPointer::cast(pointer)._element_klass().address();
@@ -54,6 +78,12 @@ Class describeKlass(const KlassPointer& pointer, unsigned alignment) {
     const std::string_view name = textOf(pointer._name());
     klass.elementType = name.size() == 2 ? typeOfDescriptor(name.substr(1)) : JavaType::integer;
   }
+  if (klass.isArray()) {
+    isSound = 1U << layout.elementShift == bytesOf(klass.elementType, slotBytes) &&
+              layout.bytes - (format.headerBytes + sizeof(int32_t)) < sizeof(int64_t);
+  }
+  if (!isSound || klass.name.empty() || klass.name.ends_with("[]") != klass.isArray())
+    throw CorruptData(klass.address, "the name, size and fields of '" + klass.name + "' disagree");
   return klass;
 }
 
@@ -82,6 +112,8 @@ class LoaderIndex {
         const auto [oldest, isNew] = byObject.emplace(object, data->address());
         if (isNew) loaders_.push_back({data->address(), object, object == 0});
         loaderByData_.emplace(data->address(), oldest->second);
+        if (!isNew && data->_has_class_mirror_holder() == false)
+          throw CorruptData(data->address(), "its java.lang.ClassLoader is lost, or is another's");
       });
     }
   }
@@ -104,18 +136,19 @@ class HotSpotClasses final : public Classes {
   HotSpotClasses(const Jvm& jvm, Diagnostics& damage) : jvm_(jvm), context_(jvm.context()) {
     const References references(context_);
     const MarkWords markWords(context_);
-    const unsigned alignment = ObjectFormat(context_).alignment;
+    const ObjectFormat format(context_);
     const auto loaderData = listLoaderData(context_, damage);
     const LoaderIndex loaders(loaderData, references, damage);
     const std::vector<KlassPointer> loaded = listKlasses(context_, loaderData, damage);
     std::vector<Class> classes;
     for (const KlassPointer& pointer : loaded) {
       damage.attempt("a class cannot be read", [&] {
-        Class klass = describeKlass(pointer, alignment);
-        if (!klass.isArray()) klass.state = stateOf(InstanceKlassPointer::cast(pointer));
+        Class klass = describeKlass(pointer, format, false);
         klass.loader = loaders.loaderOf(pointer);
         klass.mirror =
             references.decodeHandle(oopField(pointer, KlassPointer::_java_mirrorNames()));
+        if (klass.mirror == 0 && klass.state == ClassState::loaded && !klass.isArray())
+          damage.add(klass.address, klass.name + " has lost its java.lang.Class object");
         if (!klass.isArray() && klass.loader != pointer._class_loader_data().address() &&
             klass.name.find('/') == std::string::npos)
           klass.name += anonymousSuffix(context_, markWords, klass);
@@ -128,12 +161,11 @@ class HotSpotClasses final : public Classes {
           (damage.empty() ? "; it had not loaded any yet" : ": " + damage[0].message));
     }
     damage.attempt("the classes of the CDS archive", [&] {
-      for (const KlassPointer& pointer : listArchivedKlasses(context_, loaded)) {
-        classes.push_back(describeKlass(pointer, alignment));
-        classes.back().state = ClassState::archived;
-      }
+      for (const KlassPointer& pointer : listArchivedKlasses(context_, loaded))
+        classes.push_back(describeKlass(pointer, format, true));
     });
     adopt(std::move(classes), loaders.loaders());
+    if (!isInCollectionPause(context_)) checkLinks(damage);
   }
 
   ClassDetails details(const Class& klass) const override {
@@ -142,6 +174,9 @@ class HotSpotClasses final : public Classes {
     ClassDetails details{.modifiers = pointer._access_flags().value() & kWrittenAccessFlags,
                          .module = moduleOf(klass)};
     if (klass.isArray()) return details;
+    if (klass.state == ClassState::loaded &&
+        (pointer._methods().isNull() || pointer._local_interfaces().isNull()))
+      throw CorruptData(klass.address, klass.name + " has lost its methods or interfaces");
     details.sourceFile = sourceFileOf(pointer);
     for (const Address each : elementsOf(pointer._local_interfaces()))
       details.interfaces.push_back(nameOf(KlassPointer(context_, each)));

@@ -9,7 +9,8 @@ namespace jddr::hotspot {
 namespace {
 
 constexpr uint32_t kStaticAccess = 0x0008;
-// JVM_ACC_FIELD_HAS_GENERIC_SIGNATURE, which 8 does not export.
+// JVM_ACC_FIELD_INTERNAL and JVM_ACC_FIELD_HAS_GENERIC_SIGNATURE, which 8 does not export.
+constexpr uint32_t kInjectedAccess = 0x0400;
 constexpr uint32_t kHasGenericSignature = 0x0800;
 
 struct FieldRecord {
@@ -39,7 +40,6 @@ std::vector<DeclaredField> readFieldArray(const InstanceKlassPointer& klass,
                                           const ShortArrayPointer& array) {
   const Context& context = klass.context();
   const uint64_t slots = std::max<uint64_t>(FieldInfo::field_slots(context), 1);
-  const uint64_t javaFields = klass._java_fields_count().value_or(0).value();
   std::vector<DeclaredField> fields;
   uint64_t end = array._length().as<uint32_t>();
   for (uint64_t first = 0; first + slots <= end; first += slots) {
@@ -48,14 +48,17 @@ std::vector<DeclaredField> readFieldArray(const InstanceKlassPointer& klass,
     };
     const U32 packed = slot(FieldInfo::high_packed_offset(context)) << 16 |
                        slot(FieldInfo::low_packed_offset(context));
-    const FieldRecord record{slot(FieldInfo::name_index_offset(context)),
-                             slot(FieldInfo::signature_index_offset(context)),
-                             (packed >> FieldInfo::FIELDINFO_TAG_SIZE(context)).as<uint32_t>(),
-                             slot(FieldInfo::access_flags_offset(context)),
-                             fields.size() >= javaFields};
+    const FieldRecord record{
+        slot(FieldInfo::name_index_offset(context)),
+        slot(FieldInfo::signature_index_offset(context)),
+        (packed >> FieldInfo::FIELDINFO_TAG_SIZE(context)).as<uint32_t>(),
+        slot(FieldInfo::access_flags_offset(context)),
+        (slot(FieldInfo::access_flags_offset(context)) & kInjectedAccess) != 0};
     if ((record.accessFlags & kHasGenericSignature) != 0) --end;
     fields.push_back(resolveField(klass, record));
   }
+  if (fields.size() < klass._java_fields_count().value_or(0))
+    throw CorruptData(klass.address(), "its table of fields is cut short");
   return fields;
 }
 
@@ -83,12 +86,15 @@ std::vector<DeclaredField> readFieldStream(const InstanceKlassPointer& klass,
 }  // namespace
 
 std::vector<DeclaredField> readFieldTable(const InstanceKlassPointer& klass) {
-  // Either table is null while the class is being parsed.
-  if (const auto stream = klass._fieldinfo_stream())
-    return stream->isNull() ? std::vector<DeclaredField>() : readFieldStream(klass, *stream);
+  const auto stream = klass._fieldinfo_stream();
   const auto array = klass._fields();
-  if (!array) throw Unanswerable("this VM describes its classes' fields in a way that is unknown");
-  return array->isNull() ? std::vector<DeclaredField>() : readFieldArray(klass, *array);
+  if (!stream && !array)
+    throw Unanswerable("this VM describes its classes' fields in a way that is unknown");
+  // Either table is null while the class is being parsed.
+  if (klass._init_state() < InstanceKlassPointer::loaded(klass.context()) &&
+      (stream ? stream->isNull() : array->isNull()))
+    return {};
+  return stream ? readFieldStream(klass, *stream) : readFieldArray(klass, *array);
 }
 
 }  // namespace jddr::hotspot

@@ -8,11 +8,15 @@ namespace jddr::hotspot {
 
 std::string_view textOf(const SymbolPointer& symbol) {
   const Bytes body = symbol.memory().bytes(symbol._body().address(), symbol._length().value());
-  return {reinterpret_cast<const char*>(body.data()), body.size()};
+  const std::string_view text(reinterpret_cast<const char*>(body.data()), body.size());
+  // Modified UTF-8 has no zero byte, but what lies after a symbol soon has one.
+  if (text.find('\0') != std::string_view::npos)
+    throw CorruptData(symbol.address(), "a name runs on past its end");
+  return text;
 }
 
 std::string_view symbolAt(const ConstantPoolPointer& pool, uint32_t index) {
-  if (index == 0 || int64_t{index} >= pool._length().value())
+  if (index == 0 || Scalar(int64_t{index}) >= pool._length())
     throw CorruptData(pool.address(), fmt::format("the constant pool has no entry {}", index));
   // Until 8 the low bit may tag an unresolved name.
   return textOf(PointerTo<SymbolPointer>::cast(pool.add(1)).at(index).untag(1));
@@ -49,14 +53,19 @@ InstanceKlassPointer holderOf(const MethodPointer& method) {
 std::vector<Address> elementsOf(const WordArrayPointer& array) {
   if (array.isNull()) return {};
   const Target& target = array.context().target();
-  const uint64_t length = array._length().as<uint32_t>();
-  const Bytes bytes = array.memory().bytes(array._data().address(), length * target.pointerSize);
-  std::vector<Address> elements(length);
-  for (uint64_t index = 0; index < length; ++index) {
-    elements[index] =
-        loadUnsigned(&bytes[index * target.pointerSize], target.pointerSize, target.byteOrder);
-  }
+  const UDATA length(target, array._length());
+  const Bytes bytes = array.memory().bytes(array._data().address(), length.slotsToBytes().value());
+  std::vector<Address> elements;
+  for (size_t at = 0; at < bytes.size(); at += target.pointerSize)
+    elements.push_back(loadUnsigned(&bytes[at], target.pointerSize, target.byteOrder));
   return elements;
+}
+
+Address resolvedReferencesSlot(const InstanceKlassPointer& klass) {
+  const ConstantPoolPointer pool = klass._constants();
+  if (const auto handle = pool._resolved_references()) return handle->address();
+  if (pool._cache().isNull()) return 0;
+  return oopSlot(pool._cache(), ConstantPoolCachePointer::_resolved_referencesNames());
 }
 
 Address oopSlot(const RawPointer& owner, const MemberNames& field) {

@@ -26,6 +26,8 @@ InstanceKlassPointer holderOf(const MethodPointer& method);
 /// The pointers in an Array<T*>; none if `array` is null.
 std::vector<Address> elementsOf(const WordArrayPointer& array);
 
+/// The slot of the array of strings and call sites that the class has resolved, or 0.
+Address resolvedReferencesSlot(const InstanceKlassPointer& klass);
 /// The slot of a field that is an oop in older releases and an OopHandle in newer ones; 0 for an
 /// empty handle. `field` is as `KlassPointer::_java_mirrorNames()`.
 Address oopSlot(const RawPointer& owner, const MemberNames& field);

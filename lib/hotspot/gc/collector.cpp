@@ -46,14 +46,15 @@ bool isGenerationalZ(const Context& context) {
 
 bool isInCollectionPause(const Context& context) {
   const CollectedHeapPointer heap = CollectedHeapPointer::instance(context);
-  return !heap.isNull() && heap._is_stw_gc_active();
+  const U8 active = heap.isNull() ? U8() : U8Pointer::cast(heap._is_stw_gc_activeEA()).at(0);
+  if (active > 1) throw CorruptData(heap.address(), "the heap's own structure is overwritten");
+  return active == 1;
 }
 
 AddressRange reservedHeap(const Context& context) {
   const CollectedHeapPointer heap = CollectedHeapPointer::instance(context);
   if (heap.isNull()) throw Unanswerable("the VM was dumped before it had made its heap");
-  const Address start = heap._reserved()._start().address();
-  return {start, start + heap._reserved()._word_size().value() * context.wordSize()};
+  return heap._reserved()._start().extent(heap._reserved()._word_size().slotsToBytes());
 }
 
 }  // namespace jddr::hotspot

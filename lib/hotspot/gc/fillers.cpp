@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "hotspot/gc/kernel.h"
+#include "hotspot/gc/tracing/trace_roots.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot {
@@ -139,24 +140,11 @@ std::vector<Address> findInSlots(const Context& context, std::span<const HeapPie
   });
 }
 
-/// Nothing unless every root can be read.
-std::optional<std::vector<Address>> allRootTargets(const Jvm& jvm) {
-  try {
-    Work work;
-    std::vector<Address> targets;
-    for (const Root& root : jvm.roots().strongRoots(work)) targets.push_back(root.object);
-    if (work.diagnostics.complete()) return targets;
-  } catch (const CorruptData&) {
-    // Then an int[] stays an int[], as it does in the VM's own histogram.
-  } catch (const Unanswerable&) {
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::vector<Address> findIntArrayFillers(const Jvm& jvm, const Class& intArray,
-                                         std::span<const Region> regions, unsigned jobs) {
+                                         std::span<const Region> regions, unsigned jobs,
+                                         Diagnostics* rootDamage) {
   const Context& context = jvm.context();
   const ObjectFormat& format = objectsOf(jvm).shapes().format();
   const std::vector<HeapPiece> pieces = cutHeap(jvm.memory(), regions);
@@ -167,12 +155,14 @@ std::vector<Address> findIntArrayFillers(const Jvm& jvm, const Class& intArray,
           findFreshArrays(piece, format, format.encodeClass(intArray.address), freshMark, found);
       });
   if (fillers.empty()) return {};
-  const auto roots = allRootTargets(jvm);
-  if (!roots) return {};
+  Diagnostics damage;
+  const std::vector<Root> roots = readStrongRoots(jvm, damage);
+  if (rootDamage != nullptr) *rootDamage = damage;
+  if (!damage.complete()) return {};  // An int[] stays one, as in the VM's own histogram.
   std::vector<Address> used = context.objectReferences.bytes == sizeof(uint32_t)
                                   ? findInSlots<uint32_t>(context, pieces, fillers, jobs)
                                   : findInSlots<uint64_t>(context, pieces, fillers, jobs);
-  used.insert(used.end(), roots->begin(), roots->end());
+  for (const Root& root : roots) used.push_back(root.object);
   std::ranges::sort(used);
   std::erase_if(fillers, [&](Address each) { return std::ranges::binary_search(used, each); });
   return fillers;

@@ -39,12 +39,14 @@ Address Forwarding::copyOf(Address object) const {
 }
 
 // The VM does not export which kind of collection is running. While it copies, each tagged object
-// points to itself or to its like; while it compacts, few do.
+// points to itself or to its like; while it compacts, few do. One that does not is enough to say
+// "compacting", which errs on the safe side: it makes every answer about the heap partial.
 Forwarding::Phase Forwarding::findPhase(const Context& context) const {
   Diagnostics reportedByTheHeap;
   const std::vector<Space> spaces = readSpaces(context, reportedByTheHeap);
   if (!isInCollectionPause(context))
     return std::ranges::any_of(spaces, &Space::evacuating) ? Phase::copying : Phase::none;
+  context.noteRecognised("whether the running collection was copying or compacting");
   const bool compacts = std::ranges::any_of(
       spaces, [&](const Space& space) { return samplePhase(context, space) == Phase::compacting; });
   return compacts ? Phase::compacting : Phase::copying;

@@ -44,7 +44,7 @@ VoidPointer generationAt(const Context& context, int level) {
 bool isInCmsCycle(const CompactibleFreeListSpacePointer& space) {
   const VirtualSpacePointer bitmap = space._collector()._markBitMap()._virtual_space();
   const Bytes bits = space.memory().bytesFrom(bitmap._low().address());
-  const uint64_t size = bitmap._high().address() - bitmap._low().address();
+  const uint64_t size = (bitmap._high().asUDATA() - bitmap._low().asUDATA()).value();
   return std::ranges::any_of(bits.first(std::min<uint64_t>(bits.size(), size)),
                              [](uint8_t byte) { return byte != 0; });
 }

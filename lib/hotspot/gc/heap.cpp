@@ -1,9 +1,10 @@
-#include "hotspot/gc/heap.h"
+#include <utility>
 
 #include "hotspot/gc/checker.h"
 #include "hotspot/gc/fillers.h"
 #include "hotspot/gc/kernel.h"
 #include "hotspot/gc/open_buffers.h"
+#include "hotspot/parts.h"
 
 namespace jddr::hotspot {
 namespace {
@@ -17,6 +18,14 @@ bool hasLayout(std::span<const Space> spaces, Space::Layout layout) {
 std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
                                     Diagnostics& damage) {
   std::vector<Space> spaces = readSpaces(jvm.context(), damage);
+  // A buffer hides whatever lies in it, so it must end within what its space has handed out.
+  Address previousEnd = 0;
+  for (const AddressRange& buffer : buffers.unused) {
+    const Space* space = findByAddress(spaces, buffer.start);
+    if (buffer.empty() || space == nullptr || space->layout != Space::Layout::contiguous) continue;
+    if (buffer.start < std::exchange(previousEnd, buffer.end) || buffer.end > space->used.end)
+      damage.add(buffer.start, "a thread's allocation buffer overlaps another, or its space's top");
+  }
   const auto giveUpParsing = [&](bool eden, const std::string& why) {
     for (Space& space : spaces) {
       const bool isEden = space.kind == "eden" || space.kind == "heap";
@@ -53,6 +62,8 @@ class HotSpotHeap final : public Heap {
         checker_(jvm, spaces_, buffers_.activeTops, reached_) {
     if (hasLayout(spaces_, Space::Layout::unparsable)) dropUnmappedEnds(memory_, spaces_);
     for (size_t index = 0; index < spaces_.size(); ++index) regions_.push_back(regionOf(index));
+    if (!objects_.shapes().hasFillerClasses() && !hasLayout(spaces_, Space::Layout::unparsable))
+      jvm.context().noteRecognised("the int[]s that only fill gaps in the heap");
   }
 
   const std::vector<Region>& regions() const override { return regions_; }
@@ -64,7 +75,7 @@ class HotSpotHeap final : public Heap {
       if (hasLayout(spaces_, Space::Layout::unparsable)) {
         trace(work, damage);
       } else {
-        findFillers(work);
+        findFillers(work, damage);
       }
       preparationDamage_ = std::move(damage);
     }
@@ -99,12 +110,20 @@ class HotSpotHeap final : public Heap {
     }
   }
 
-  void findFillers(const Work& work) const {
+  void findFillers(const Work& work, Diagnostics& damage) const {
     const Class* intArray = jvm_.classes().find("int[]");
-    if (intArray != nullptr && !objects_.shapes().hasFillerClasses() &&
-        objects_.references().forwarding().phase() == Forwarding::Phase::none)
-      kernel_.setFillers(intArray->index,
-                         findIntArrayFillers(jvm_, *intArray, regions_, work.jobs));
+    if (intArray == nullptr || objects_.shapes().hasFillerClasses() ||
+        objects_.references().forwarding().phase() != Forwarding::Phase::none)
+      return;
+    Diagnostics roots;
+    kernel_.setFillers(intArray->index,
+                       findIntArrayFillers(jvm_, *intArray, regions_, work.jobs, &roots));
+    if (roots.complete()) return;
+    const std::string loss =
+        "fillers count as int[], since some roots are unknown: " + roots[0].message;
+    // A healthy thread that is running may have a stack that cannot be read.
+    if (!buffers_.activeTops.empty()) return damage.warn(loss);
+    damage.add(loss);
   }
 
   Region regionOf(size_t index) {

@@ -12,27 +12,27 @@ namespace {
 constexpr int64_t kBusyThreadBytes = 64 << 10;
 
 /// What a buffer keeps back past its end, for prefetching and for the filler that will close it.
-uint64_t bufferReserveBytes(const Context& context, const Shapes& shapes) {
+Scalar bufferReserveBytes(const Context& context, const Shapes& shapes) {
   const ObjectFormat& format = shapes.format();
-  uint64_t fillerBytes = alignUp(format.headerBytes + sizeof(int32_t), format.wordSize);
+  Scalar fillerBytes = Scalar(format.headerBytes + 4).roundUp(format.wordSize);
   if (const auto exported = CollectedHeapPointer::_lab_alignment_reserve(context)) {
-    fillerBytes = exported->slotsToBytes().value();
+    fillerBytes = exported->slotsToBytes();
   } else if (shapes.hasFillerClasses()) {
     // Since then the filler may be a plain object, and needs no reserve if any gap would hold one.
-    fillerBytes = alignUp(format.headerBytes, format.wordSize);
+    fillerBytes = Scalar(format.headerBytes).roundUp(format.wordSize);
     if (fillerBytes <= format.alignment) fillerBytes = 0;
   }
-  const uint64_t prefetchWords =
-      ThreadLocalAllocBufferPointer::_reserve_for_allocation_prefetch(context).as<uint32_t>();
-  return alignUp(std::max(fillerBytes, prefetchWords * format.wordSize), format.alignment);
+  const UDATA prefetch(context.target(),
+                       ThreadLocalAllocBufferPointer::_reserve_for_allocation_prefetch(context));
+  return std::max(fillerBytes, prefetch.slotsToBytes()).roundUp(format.alignment);
 }
 
 // Heap sampling, since 11, lowers _end. The real one, _allocation_end, is not exported: it is the
 // one word between _end and _desired_size.
-Address allocationEndOf(const ThreadLocalAllocBufferPointer& buffer) {
+VoidPointer allocationEndOf(const ThreadLocalAllocBufferPointer& buffer) {
   const auto end = buffer._endEA();
   const bool hasOwnField = end.add(2).address() == buffer._desired_sizeEA().address();
-  return std::max(end.at(0), end.at(hasOwnField ? 1 : 0)).address();
+  return std::max(end.at(0), end.at(hasOwnField ? 1 : 0));
 }
 
 /// How far objects follow one another from the start of `range` without leaving it.
@@ -63,16 +63,18 @@ Address startOfUnfinishedObject(const AddressSpace& memory, const Shapes& shapes
   return rest.start;
 }
 
-void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects, uint64_t reserve,
+void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects, Scalar reserve,
                  OpenBuffers& buffers) {
   const Context& context = thread.context();
   const ThreadLocalAllocBufferPointer buffer = thread._tlab();
   AddressRange used{buffer._start().address(), buffer._top().address()};
-  const Address end = allocationEndOf(buffer);
+  const VoidPointer end = allocationEndOf(buffer);
   const uint64_t state = thread._thread_state().bits();
   const bool isInVm = state == VmConstants::_thread_in_vm(context) ||
                       state == VmConstants::_thread_blocked_trans(context);
-  if (used.start == 0 || used.end < used.start || end < used.end) {
+  if (used.start == 0 || used.end < used.start || end.address() < used.end) {
+    if (!isInVm && (used.start != 0 || used.end != 0) && !isInCollectionPause(context))
+      throw CorruptData(buffer.address(), "its start, top and end are out of order");
     // Compiler and service threads are often in the VM with no buffer, but they hardly allocate.
     if (isInVm && thread._allocated_bytes() > kBusyThreadBytes) buffers.mayBeIncomplete = true;
     return;
@@ -82,14 +84,14 @@ void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects,
     if (objects.references().forwarding().phase() == Forwarding::Phase::none)
       used.end = startOfUnfinishedObject(context.memory(), objects.shapes(), used);
   }
-  buffers.unused.push_back({used.end, end + reserve});
+  buffers.unused.push_back({used.end, end.addOffset(reserve).address()});
 }
 
 }  // namespace
 
 OpenBuffers readOpenBuffers(const Context& context, const HotSpotObjects& objects,
                             Diagnostics& damage) {
-  const uint64_t reserve = bufferReserveBytes(context, objects.shapes());
+  const Scalar reserve = bufferReserveBytes(context, objects.shapes());
   OpenBuffers buffers;
   for (const JavaThreadPointer& thread : javaThreads(context, damage)) {
     damage.attempt(fmt::format("the allocation buffer of thread {}", hex(thread.address())),

@@ -11,7 +11,7 @@ namespace {
 void addShenandoahRegion(const ShenandoahHeapRegionPointer& region, std::vector<Space>& spaces) {
   using States = ShenandoahHeapRegionPointer;
   const Context& context = region.context();
-  const uint64_t state = region._state().value();
+  const U32 state = region._state();
   if (state == States::_empty_uncommitted(context)) return;
   Space space =
       makeSpace("regular", region.address(), {region._bottom().address(), region._end().address()},
@@ -35,7 +35,7 @@ void addShenandoahRegion(const ShenandoahHeapRegionPointer& region, std::vector<
     // them from the living are cleared. The VM's own heap iteration traces too.
     space.layout = Space::Layout::unparsable;
   } else {
-    throw CorruptData(region.address(), fmt::format("its state is {}", state));
+    throw CorruptData(region.address(), fmt::format("its state is {}", state.value()));
   }
   spaces.push_back(space);
 }
@@ -46,9 +46,9 @@ std::vector<Space> readShenandoahSpaces(const Context& context, Diagnostics& dam
   constexpr uint64_t kLeastRegionBytes = 4096;
   const auto heap = ShenandoahHeapPointer::cast(CollectedHeapPointer::instance(context));
   const uint64_t count = heap._num_regions().value();
-  if (count > reservedHeap(context).size() / kLeastRegionBytes)
+  if (count == 0 || count > reservedHeap(context).size() / kLeastRegionBytes)
     throw CorruptData(heap.address(), fmt::format("the heap claims {} regions", count));
-  context.memory().bytes(heap._regions().address(), count * context.wordSize());
+  context.memory().bytes(heap._regions().address(), heap._num_regions().slotsToBytes().value());
   std::vector<Space> spaces;
   for (uint64_t index = 0; index < count; ++index) {
     damage.attempt(fmt::format("region {}", index),

@@ -1,10 +1,10 @@
-#include "hotspot/native_memory/native_memory.h"
+#include "structures/hotspot/native_memory.h"
 
 #include <map>
 
 #include "hotspot/classes/metadata.h"
 #include "hotspot/native_memory/tracking.h"
-#include "structures/hotspot/native_memory.h"
+#include "hotspot/parts.h"
 
 namespace jddr::hotspot {
 namespace {

@@ -4,7 +4,9 @@
 #include "hotspot/stacks/vm_data.h"
 
 // vmStructs exports nothing of Native Memory Tracking. Its three tables are among the VM's
-// variables, each with an entry for every category, and are recognised by what they must hold.
+// variables, each with an entry for every category, and are recognised by what they must hold:
+// names from "Java Heap" to "Unknown", counts that add up to their total, and reservations that
+// match the heap and the code cache. Unless exactly one place fits each, none is used.
 namespace jddr::hotspot {
 namespace {
 
@@ -26,15 +28,6 @@ std::vector<uint64_t> readVmVariables(const Context& context) {
     execution::forEachWord(context.memory(), range,
                            [&](Address /*address*/, uint64_t word) { words.push_back(word); });
   return words;
-}
-
-std::string_view shortTextAt(const AddressSpace& memory, Address address) {
-  constexpr size_t kMaxNameBytes = 64;
-  const Bytes bytes = memory.bytesFrom(address);
-  const std::string_view text(reinterpret_cast<const char*>(bytes.data()),
-                              std::min(bytes.size(), kMaxNameBytes));
-  const size_t end = text.find('\0');
-  return end == std::string_view::npos ? std::string_view() : text.substr(0, end);
 }
 
 /// NMTUtil's names run from "Java Heap" to "Unknown". Since 17 each follows its enumerator's.
@@ -161,10 +154,20 @@ NativeCategory summarize(const std::vector<std::string_view>& names, const Count
 
 }  // namespace
 
+std::string_view shortTextAt(const AddressSpace& memory, Address address) {
+  constexpr size_t kMaxNameBytes = 64;
+  const Bytes bytes = memory.bytesFrom(address);
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()),
+                              std::min(bytes.size(), kMaxNameBytes));
+  const size_t end = text.find('\0');
+  return end == std::string_view::npos ? std::string_view() : text.substr(0, end);
+}
+
 std::vector<NativeCategory> readTrackingSummary(const Context& context, uint64_t codeCacheBytes,
                                                 Diagnostics& damage) {
   const Address level = flagValue(context, "NativeMemoryTracking").value_or(0);
   if (level == 0 || context.memory().readCString(level) == "off") return {};
+  context.noteRecognised("the counters of Native Memory Tracking");
   const std::vector<uint64_t> words = readVmVariables(context);
   const std::vector<std::string_view> names = findCategoryNames(context.memory(), words);
   const auto code = std::ranges::find(names, "Code");

@@ -12,4 +12,7 @@ namespace jddr::hotspot {
 std::vector<NativeCategory> readTrackingSummary(const Context& context, uint64_t codeCacheBytes,
                                                 Diagnostics& damage);
 
+/// The C string of up to 63 bytes at an address that may hold anything; otherwise empty.
+std::string_view shortTextAt(const AddressSpace& memory, Address address);
+
 }  // namespace jddr::hotspot

@@ -1,10 +1,10 @@
 #include "hotspot/roots/handle_tables.h"
 
-#include <unordered_set>
-
+#include "hotspot/native_memory/tracking.h"
 #include "hotspot/stacks/vm_data.h"
 #include "structures/hotspot/classes.h"
 #include "structures/hotspot/java_threads.h"
+#include "types/linked_list.h"
 
 namespace jddr::hotspot::execution {
 namespace {
@@ -34,12 +34,9 @@ std::optional<StorageHeader> readStorageHeader(const Runtime& runtime, Address s
   if (header.blockCount > 0 &&
       wordAt(wordAt(header.blocks, 0), int64_t{runtime.wordBytes} * 8 + 1) != storage)
     return std::nullopt;
-  const Bytes bytes = memory.bytesFrom(name);
-  const std::string_view text(reinterpret_cast<const char*>(bytes.data()),
-                              std::min<size_t>(bytes.size(), 64));
-  const size_t length = text.find('\0');
-  if (length == 0 || length == std::string_view::npos) return std::nullopt;
-  return StorageHeader{text.substr(0, length), header.blocks, header.blockCount};
+  const std::string_view text = shortTextAt(memory, name);
+  if (text.empty()) return std::nullopt;
+  return StorageHeader{text, header.blocks, header.blockCount};
 }
 
 }  // namespace
@@ -47,12 +44,13 @@ std::optional<StorageHeader> readStorageHeader(const Runtime& runtime, Address s
 std::vector<Address> handleBlockSlots(const Runtime& runtime, Address first) {
   const uint64_t capacity = JNIHandleBlockPointer::block_size_in_oops(runtime.context);
   std::vector<Address> slots;
-  std::unordered_set<Address> seen;
+  CycleGuard guard;
   for (JNIHandleBlockPointer chain(runtime.context, first); !chain.isNull();
        chain = chain._nextEA().at(2)) {  // _next, _last, _pop_frame_link
     for (auto block = chain; !block.isNull(); block = block._next()) {
       const auto used = block._top().as<uint16_t>();
-      if (!seen.insert(block.address()).second || used > capacity)
+      guard.enter(block.address());
+      if (used > capacity)
         throw CorruptData(block.address(), "a block of JNI references is damaged");
       for (unsigned i = 0; i < used; ++i) slots.push_back(block._handles().add(i).address());
       if (used < capacity) break;  // The later blocks are spares.
@@ -78,8 +76,9 @@ std::vector<Address> storageSlots(const Runtime& runtime, Address storage) {
   return slots;
 }
 
-// OopStorageSet::_storages is the one array of storages among the VM's variables, and holds that of
-// the JNI globals. The strong ones come first, and each weak one says so in its name.
+// OopStorageSet::_storages is not exported. It is the run of VM variables that holds the storage of
+// the JNI globals and others around it: the strong ones first, then those with "Weak" in their
+// names. A storage counts only if it has a name and its first block points back to it.
 std::vector<Address> strongVmStorages(const Runtime& runtime) {
   const Address globals = JNIHandlesPointer::_global_handles(runtime.context).address();
   std::vector<Address> strong;
@@ -119,14 +118,16 @@ std::vector<Address> loaderHandleSlots(const Runtime& runtime, Address loaderDat
     return head && head->length == 2 ? std::vector{slot} : std::vector<Address>();
   }
   std::vector<Address> slots;
-  std::unordered_set<Address> seen;
-  for (Address chunk = runtime.word(klasses->address(), -1); chunk != 0;
-       chunk = runtime.word(chunk, kCapacity + 1)) {
-    const auto used = runtime.memory.read<uint32_t>(runtime.slot(chunk, kCapacity));
-    if (!seen.insert(chunk).second || used > kCapacity)
-      throw CorruptData(chunk, "its handles are damaged, or laid out in a new way");
-    for (uint32_t i = 0; i < used; ++i) slots.push_back(runtime.slot(chunk, i));
-  }
+  const auto next = [](const PointerPointer& chunk) {
+    return PointerPointer::cast(chunk.at(kCapacity + 1));
+  };
+  const auto first = PointerPointer::cast(PointerPointer::cast(*klasses).at(-1));
+  forEachLinked(first, next, [&](const PointerPointer& chunk) {
+    const U32 used = U32Pointer::cast(chunk.add(kCapacity)).at(0);
+    if (used > kCapacity)
+      throw CorruptData(chunk.address(), "its handles are damaged, or laid out in a new way");
+    for (uint32_t i = 0; i < used; ++i) slots.push_back(chunk.add(i).address());
+  });
   return slots;
 }
 

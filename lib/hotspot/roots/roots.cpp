@@ -1,5 +1,4 @@
-#include "hotspot/roots/roots.h"
-
+#include "hotspot/parts.h"
 #include "hotspot/roots/thread_roots.h"
 #include "hotspot/roots/vm_roots.h"
 #include "hotspot/stacks/hotspot_threads.h"
@@ -41,6 +40,7 @@ class HotSpotRoots : public Roots {
 }  // namespace execution
 
 std::unique_ptr<Roots> readRoots(const Jvm& jvm, Diagnostics& /*damage*/) {
+  jvm.context().noteRecognised("the references that the VM itself and its class loaders hold");
   return std::make_unique<execution::HotSpotRoots>(
       static_cast<const execution::HotSpotThreads&>(jvm.threads()));
 }

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "hotspot/classes/metadata.h"
 #include "hotspot/roots/handle_tables.h"
 #include "hotspot/stacks/vm_data.h"
 #include "structures/hotspot/java_threads.h"
@@ -18,9 +19,8 @@ Address bootLoaderOf(const Runtime& runtime) {
 
 /// The array of the strings and call sites that the class's constant pool has resolved, or 0.
 Address resolvedReferencesOf(const Runtime& runtime, const Class& klass) {
-  if (klass.isArray()) return 0;
-  const Address pool = InstanceKlassPointer(runtime.context, klass.address)._constants().address();
-  const Address handle = pool == 0 ? 0 : ConstantPool(runtime.context, pool).resolvedReferences();
+  if (klass.isArray() || klass.state == ClassState::unloading) return 0;
+  const Address handle = resolvedReferencesSlot({runtime.context, klass.address});
   return handle == 0 ? 0 : runtime.objectIn(handle);
 }
 
@@ -79,7 +79,8 @@ bool isKeptInVariables(const Object& object) {
 }
 
 void addVmTables(const Runtime& runtime, const std::vector<Thread>& threads, RootList& roots) {
-  // Until JDK 16 the VM held objects in plain variables, which are mostly not exported.
+  // Until JDK 16 the VM held objects in plain variables, which are mostly not exported. A word
+  // counts if it is the address of such an object; a chance match only keeps one too many alive.
   if (!OopHandlePointer::_objOffset(runtime.context)) {
     for (const AddressRange range : vmVariables(runtime.context)) {
       forEachWord(runtime.memory, range, [&](Address slot, uint64_t word) {

@@ -41,8 +41,10 @@ Bootstrapped bootstrapFrom(const AddressSpace& memory, Address ras, Bytes blob,
     if (gap.absence != Absence::unmapped)
       throw Unanswerable(fmt::format("OpenJ9's J9JavaVM is needed, but the memory at {} {}",
                                      hex(gap.range.start), memory.explain(gap)));
+  // J9RAS was found by its eyecatcher. It is the right one if its VM points back to it.
   if (vm.j9ras().address() != ras)
     throw CorruptData(ras, "it does not describe this VM's J9JavaVM");
+  context->noteRecognised("J9RAS, which leads to the VM and its description");
   if (wordBytes == 8 && compressesReferences(vm)) {
     constexpr unsigned kMaxShift = 31;
     const uint64_t shift = vm.compressedPointersShift() ? vm.compressedPointersShift()->value() : 0;

@@ -1,11 +1,11 @@
-#include "openj9/classes/classes.h"
-
 #include "openj9/classes/field_layout.h"
 #include "openj9/classes/modules.h"
 #include "openj9/classes/ram_class.h"
 #include "openj9/classes/rom_class.h"
 #include "openj9/containers/pool.h"
+#include "openj9/gc/collector.h"
 #include "openj9/gc/forwarding.h"
+#include "openj9/parts.h"
 #include "openj9/vm.h"
 
 namespace jddr::openj9 {
@@ -16,8 +16,7 @@ constexpr uint64_t kLoaderIsDead = 2;
 
 ReferenceStrength strengthOf(J9ClassPointer ramClass) {
   const Context& context = ramClass.context();
-  const uint64_t kind =
-      ramClass.classDepthAndFlags().value() & AccessFlags::J9AccClassReferenceMask(context);
+  const Scalar kind = ramClass.classDepthAndFlags() & AccessFlags::J9AccClassReferenceMask(context);
   if (kind == 0) return ReferenceStrength::none;
   if (kind == AccessFlags::J9AccClassReferenceWeak(context)) return ReferenceStrength::weak;
   return kind == AccessFlags::J9AccClassReferenceSoft(context) ? ReferenceStrength::soft
@@ -69,6 +68,15 @@ class J9Classes : public Classes {
       classes.push_back(std::move(klass));
     });
     adopt(std::move(classes), readLoaders(forwarding, damage));
+    if (gc::isCollecting(jvm)) return;  // It may be unloading some.
+    checkLinks(damage);
+    // A ring joins all the loaded classes, so one that a segment's list has lost is another's next.
+    for (const Class& klass : all()) {
+      const auto next = J9ClassPointer(vm_.context(), klass.address).subclassTraversalLink();
+      if (klass.state == ClassState::loaded && next && byAddress(next->address()) == nullptr &&
+          isRamClass(*next) && !isPrimitiveClass(*next))
+        damage.add("the VM's list of classes is cut short, so some are missing");
+    }
   }
 
   ClassDetails details(const Class& klass) const override {

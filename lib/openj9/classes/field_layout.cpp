@@ -153,7 +153,7 @@ class FieldLayout {
     for (Field& field : statics_) {
       if (class_.ramStatics().isNull()) throw CorruptData(class_.address(), "it has no statics");
       const Width width = widthOf(field);
-      field.staticAddress = class_.ramStatics().address() + next[width];
+      field.staticAddress = class_.ramStatics().addOffset(next[width]).address();
       if (width == kObject) field.bytes = wordBytes;
       next[width] += width == kDouble ? 8 : wordBytes;
     }
@@ -191,12 +191,13 @@ std::vector<uint32_t> referenceOffsets(J9ClassPointer ramClass) {
   const unsigned wordBits = context.wordSize() * 8;
   const uint32_t slots = instanceFieldBytes(ramClass) / slotBytes;
   // A short map is in the field itself, above a tag bit.
-  const uint64_t description = ramClass.instanceDescription().value();
-  const bool isImmediate = (description & 1) != 0;
+  const UDATA description = ramClass.instanceDescription();
+  const bool isImmediate = description.anyBitsIn(1);
   std::vector<uint32_t> offsets;
   for (uint32_t first = 0; first < (isImmediate ? 1 : slots); first += wordBits) {
-    uint64_t bits =
-        isImmediate ? description >> 1 : context.memory().readWord(description + first / 8);
+    uint64_t bits = (isImmediate ? description >> 1
+                                 : UDATAPointer::cast(context, description).at(first / wordBits))
+                        .bits();
     for (uint32_t slot = first; bits != 0 && slot < slots; ++slot, bits >>= 1)
       if ((bits & 1) != 0) offsets.push_back((slot + 1) * slotBytes);
   }

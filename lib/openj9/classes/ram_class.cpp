@@ -94,8 +94,8 @@ uint32_t instanceFieldBytes(J9ClassPointer ramClass) {
 }
 
 J9ClassPointer superclassOf(J9ClassPointer ramClass) {
-  const uint64_t depth =
-      ramClass.classDepthAndFlags().value() & AccessFlags::J9AccClassDepthMask(ramClass.context());
+  const Scalar depth =
+      ramClass.classDepthAndFlags() & AccessFlags::J9AccClassDepthMask(ramClass.context());
   return depth == 0 ? J9ClassPointer(ramClass.context(), 0) : ramClass.superclasses().at(depth - 1);
 }
 

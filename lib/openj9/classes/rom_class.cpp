@@ -16,8 +16,7 @@ J9ROMFieldShapePointer nextRomField(J9ROMFieldShapePointer field) {
   if (modifiers.anyBitsIn(FieldFlags::J9FieldFlagHasGenericSignature(context))) next = next.add(1);
   for (const uint64_t annotations : {FieldFlags::J9FieldFlagHasFieldAnnotations(context),
                                      FieldFlags::J9FieldFlagHasTypeAnnotations(context)})
-    if (modifiers.anyBitsIn(annotations))
-      next = next.add(1).addOffset(alignUp(next.at(0).value(), 4));
+    if (modifiers.anyBitsIn(annotations)) next = next.add(1).addOffset(next.at(0).roundUp(4));
   return J9ROMFieldShapePointer::cast(next);
 }
 

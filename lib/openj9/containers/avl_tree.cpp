@@ -9,8 +9,9 @@ namespace {
 constexpr uint64_t kBalanceBits = 3;
 
 J9AVLTreeNodePointer followLink(IDATAPointer link) {
-  const uint64_t distance = link.at(0).bits() & ~kBalanceBits;
-  return {link.context(), distance == 0 ? 0 : link.address() + distance};
+  const Scalar distance = link.at(0) & ~Scalar(int{kBalanceBits});
+  return J9AVLTreeNodePointer::cast(link.context(),
+                                    distance == 0 ? distance : link.asUDATA() + distance);
 }
 
 J9AVLTreeNodePointer rootOf(J9AVLTreePointer tree) {

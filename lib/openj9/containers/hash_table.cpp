@@ -1,22 +1,27 @@
 #include "openj9/containers/hash_table.h"
 
+#include "types/linked_list.h"
+
 namespace jddr::openj9 {
 
 void forEachInHashTable(J9HashTablePointer table, const ElementVisitor& visit) {
   if (table.isNull()) return;
+  uint64_t found = 0;
+  const auto count = [&](const RawPointer& entry) {
+    ++found;
+    visit(VoidPointer::cast(entry));
+  };
+  // The pools hold every node, so a broken chain loses nothing.
+  forEachInPool(table.listNodePool(), count);
+  forEachInPool(table.treeNodePool(),
+                [&](VoidPointer node) { count(J9AVLTreeNodePointer::cast(node).add(1)); });
   if (table.listNodePool().isNull()) {
     // A small table of words keeps them in its buckets.
-    const PointerPointer buckets = table.nodes();
-    const uint32_t bucketCount = table.tableSize().value();
-    for (uint32_t index = 0; index < bucketCount; ++index)
-      if (!buckets.at(index).isNull()) visit(VoidPointer::cast(buckets.add(index)));
-    return;
+    const PointerPointer end = table.nodes().add(table.tableSize());
+    for (PointerPointer bucket = table.nodes(); bucket < end; bucket = bucket.add(1))
+      if (!bucket.at(0).isNull()) count(bucket);
   }
-  // The pools hold every node, so a broken chain loses nothing.
-  forEachInPool(table.listNodePool(), visit);
-  forEachInPool(table.treeNodePool(), [&](VoidPointer node) {
-    visit(VoidPointer::cast(J9AVLTreeNodePointer::cast(node).add(1)));
-  });
+  checkCount(table.address(), found, table.numberOfNodes().value());
 }
 
 }  // namespace jddr::openj9

@@ -8,25 +8,28 @@ namespace jddr::openj9 {
 
 void forEachInPool(J9PoolPointer pool, const ElementVisitor& visit) {
   if (pool.isNull()) return;
-  const AddressSpace& memory = pool.memory();
-  const uint64_t elementBytes = pool.bytesPerElement().as<uint32_t>();
-  const uint64_t capacity = pool.elementsPerPuddle().as<uint32_t>();
-  forEachLinked(
-      pool.puddleList().nextPuddle(), &J9PoolPuddlePointer::nextPuddle,
-      [&](J9PoolPuddlePointer puddle) {
-        // A set bit marks a free element; the first element has the highest bit of the first U32.
-        const AddressRange bitmap{puddle.add(1).address(), puddle.firstElementAddress().address()};
-        if (elementBytes == 0 || bitmap.empty() || bitmap.size() < alignUp(capacity, 32) / 8)
-          throw CorruptData(puddle.address(),
-                            fmt::format("the puddle has no room for {} elements of {} bytes",
-                                        capacity, elementBytes));
-        for (uint64_t first = 0; first < capacity; first += 32) {
-          const auto freeBits = memory.read<uint32_t>(bitmap.start + first / 8);
-          for (uint64_t index = first; index < std::min(capacity, first + 32); ++index)
-            if ((freeBits >> (31 - index % 32) & 1) == 0)
-              visit({pool.context(), bitmap.end + index * elementBytes});
-        }
-      });
+  const UDATA elementBytes = pool.bytesPerElement();
+  const uint32_t capacity = pool.elementsPerPuddle().as<uint32_t>();
+  uint64_t found = 0;
+  const auto visitPuddle = [&](J9PoolPuddlePointer puddle) {
+    // A set bit marks a free element; the first element has the highest bit of the first U32.
+    const auto bitmap = U32Pointer::cast(puddle.add(1));
+    const VoidPointer elements = puddle.firstElementAddress();
+    if (elementBytes == 0 || (U32Pointer::cast(elements) - bitmap) * 32 < int64_t{capacity})
+      throw CorruptData(puddle.address(),
+                        fmt::format("the puddle has no room for {} elements of {} bytes", capacity,
+                                    elementBytes.value()));
+    for (uint64_t first = 0; first < capacity; first += 32) {
+      const uint32_t freeBits = bitmap.at(first / 32).value();
+      for (uint64_t index = first; index < std::min<uint64_t>(capacity, first + 32); ++index) {
+        if ((freeBits >> (31 - index % 32) & 1) != 0) continue;
+        ++found;
+        visit(elements.addOffset(elementBytes * index));
+      }
+    }
+  };
+  forEachLinked(pool.puddleList().nextPuddle(), &J9PoolPuddlePointer::nextPuddle, visitPuddle);
+  checkCount(pool.address(), found, pool.puddleList().numElements().value());
 }
 
 }  // namespace jddr::openj9

@@ -36,9 +36,7 @@ bool hasNursery(const Jvm& jvm) { return extensionsOf(jvm).scavengerEnabled().va
 
 AddressRange tenureRange(const Jvm& jvm) {
   if (!hasNursery(jvm)) return {};
-  const MM_GCExtensionsPointer extensions = extensionsOf(jvm);
-  const Address base = extensions._tenureBase().address();
-  return {base, base + extensions._tenureSize().value()};
+  return extensionsOf(jvm)._tenureBase().extent(extensionsOf(jvm)._tenureSize());
 }
 
 bool isCollecting(const Jvm& jvm) {

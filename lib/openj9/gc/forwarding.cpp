@@ -21,7 +21,8 @@ Forwarding::Forwarding(const Jvm& jvm, const ObjectFormat& format, Diagnostics& 
 
 // A thread overwrites an object's class with the forwarding pointer before it makes the copy. In
 // between, only its MM_ForwardedHeader has the class: the object's address and its first word, side
-// by side on the C stack. A pair counts only if that object is forwarded into this thread's buffer.
+// by side on the C stack. A pair counts only if that object is forwarded into this thread's buffer
+// and the word names a J9Class, which no stale pair can both do.
 void Forwarding::findSavedHeader(const Jvm& jvm, const OpenBuffer& buffer) {
   constexpr uint64_t kSearchedStackBytes = 128 << 10;
   // A pthread_t is the address of the top of its stack.
@@ -42,6 +43,8 @@ void Forwarding::findSavedHeader(const Jvm& jvm, const OpenBuffer& buffer) {
     if ((classSlot & tags_) == 0 && isRamClass({jvm.context(), classSlot & ~format_.flagMask}))
       savedHeaders_.push_back(saved);
   }
+  if (!savedHeaders_.empty())
+    jvm.context().noteRecognised("the header of an object that the collector was copying");
 }
 
 Address Forwarding::follow(Address address) const {

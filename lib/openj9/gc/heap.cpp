@@ -1,5 +1,3 @@
-#include "openj9/gc/heap.h"
-
 #include <array>
 
 #include "openj9/containers/hash_table.h"
@@ -9,6 +7,7 @@
 #include "openj9/gc/free_pools.h"
 #include "openj9/gc/kernel.h"
 #include "openj9/gc/object_model.h"
+#include "openj9/parts.h"
 
 namespace jddr::openj9::gc {
 namespace {
@@ -192,8 +191,7 @@ class J9Heap : public Heap {
     forEachInHashTable(sparse->_sparseDataPool()._objectToSparseDataTable(), [&](VoidPointer each) {
       constexpr uint64_t kMaxArrayBytes = uint64_t{INT32_MAX} * 8 + 8;
       const auto entry = MM_SparseDataTableEntryPointer::cast(each);
-      const Address start = entry._dataPtr().address();
-      const AddressRange range{start, start + entry._size().value()};
+      const AddressRange range = entry._dataPtr().extent(entry._size());
       if (range.empty() || range.size() > kMaxArrayBytes ||
           (!vmRegions_.empty() &&
            !range.intersection({vmRegions_.front().range.start, vmRegions_.back().range.end})

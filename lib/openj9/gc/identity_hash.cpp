@@ -12,12 +12,12 @@ namespace {
 uint32_t saltFor(J9JavaVMPointer vm, Address object) {
   constexpr uint32_t kDefaultSalt = 1421595292;
   const J9IdentityHashDataPointer data = vm.identityHashData();
-  const AddressRange salted{data.hashData1().value(), data.hashData2().value()};
-  if (salted.contains(object)) {
+  const UDATA address(vm.context().target(), object);
+  if (address >= data.hashData1() && address < data.hashData2()) {
     if (data.hashSaltPolicy() == GcConstants::J9_IDENTITY_HASH_SALT_POLICY_STANDARD(vm.context()))
       return data.hashSaltTable().at(0).value();
     if (data.hashSaltPolicy() == GcConstants::J9_IDENTITY_HASH_SALT_POLICY_REGION(vm.context()))
-      return data.hashSaltTable().at(Scalar(object - salted.start) >> data.hashData3()).value();
+      return data.hashSaltTable().at((address - data.hashData1()) >> data.hashData3()).value();
   }
   return kDefaultSalt ^ static_cast<uint32_t>(vm.address());
 }

@@ -47,7 +47,7 @@ void readArrayletRules(const Jvm& jvm, ObjectFormat& format) {
       algorithmVersion(jvm.context(), "ALG_GC_ARRAYLET_OBJECT_MODEL_VERSION") < 2;
   // Balanced moves arrays, so it leaves room for a hash slot.
   format.maxSpineBytes =
-      largestSpine.value() - (policyOf(jvm) == Policy::balanced ? format.alignment : 0);
+      (largestSpine - (policyOf(jvm) == Policy::balanced ? format.alignment : 0)).value();
   format.maxContiguousDataBytes = format.maxSpineBytes - format.contiguousHeaderBytes;
 }
 

@@ -29,12 +29,13 @@ uint64_t entriesIn(MM_HeapRegionDescriptorPointer descriptor) {
 VmRegion regionOf(MM_HeapRegionDescriptorPointer descriptor) {
   // No machine has so much, and bytes below it cannot overflow when they are summed.
   constexpr uint64_t kMaxRegionBytes = uint64_t{1} << 46;
-  const AddressRange first{descriptor._lowAddress().address(), descriptor._highAddress().address()};
-  const uint64_t entries = entriesIn(descriptor);
-  if (first.end < first.start || first.size() > kMaxRegionBytes / entries ||
-      first.start + first.size() * entries < first.start || (first.start | first.end) % 8 != 0)
+  const VoidPointer low = descriptor._lowAddress();
+  const Scalar bytes = descriptor._highAddress().asUDATA() - low.asUDATA();
+  const AddressRange range = low.extent(bytes * entriesIn(descriptor));
+  if (bytes > kMaxRegionBytes / entriesIn(descriptor) ||
+      range.size() != bytes * entriesIn(descriptor) || (low.asUDATA() | bytes) % 8 != 0)
     throw CorruptData(descriptor.address(), "its bounds are impossible");
-  return {{first.start, first.start + first.size() * entries}, descriptor, typeNameOf(descriptor)};
+  return {range, descriptor, typeNameOf(descriptor)};
 }
 
 std::string nurseryKind(const Jvm& jvm, const VmRegion& region) {
@@ -58,11 +59,11 @@ std::vector<VmRegion> readVmRegions(const Jvm& jvm, Diagnostics& damage) {
   });
   damage.attempt("the table of regions ends early", [&] {
     const uint64_t count = manager._tableRegionCount().as<uint32_t>();
-    const uint64_t stride = manager._tableDescriptorSize().as<uint32_t>();
+    const UDATA stride = manager._tableDescriptorSize();
     if (count != 0 && stride < manager._regionTable().structureSize())
       throw CorruptData(manager.address(), "its descriptors are too small");
     for (uint64_t index = 0; index < count;) {
-      const auto descriptor = manager._regionTable().addOffset(index * stride);
+      const auto descriptor = manager._regionTable().addOffset(stride * index);
       index += descriptor._isAllocated() && add(descriptor) ? entriesIn(descriptor) : 1;
     }
   });

@@ -51,8 +51,8 @@ class TagReader {
   /// The footer repeats the header, so it can stand in for one that is lost.
   std::optional<Allocation> headlessBlockBefore(Address footer) const {
     if (!isTag(footer, footerEyecatcher_)) return std::nullopt;
-    const uint64_t bytes = J9MemTagPointer(context_, footer).allocSize().value();
-    const Address header = footer - alignUp(bytes, kBlockAlignment) - tagBytes_;
+    const J9MemTagPointer tag(context_, footer);
+    const Address header = tag.subOffset(tag.allocSize().roundUp(kBlockAlignment)).sub(1).address();
     if (isTag(header, headerEyecatcher_)) return std::nullopt;
     Allocation block = describe(header, footer);
     block.damage = memory_.has(header, tagBytes_)
@@ -67,7 +67,8 @@ class TagReader {
     return {reinterpret_cast<const char*>(&eyecatcher), sizeof eyecatcher};
   }
 
-  // The check sum covers the tag's own address, so a copy of a tag is no tag.
+  // Nothing lists the blocks, so all memory is searched for the eyecatchers of their tags. The
+  // check sum covers the tag's own address, so neither chance nor a copy of a tag passes for one.
   bool isTag(Address address, uint32_t eyecatcher) const {
     if (!memory_.has(address, tagBytes_)) return false;
     auto sum = static_cast<uint32_t>(address ^ (address >> 32));
@@ -83,9 +84,8 @@ class TagReader {
 
   Allocation describe(Address header, Address soundTag) const {
     const J9MemTagPointer tag(context_, soundTag);
-    const Address start = header + tagBytes_;
-    Allocation block{
-        {start, start + tag.allocSize().value()}, header, kUnreadableName, kUnreadableName};
+    Allocation block{J9MemTagPointer(context_, header).add(1).extent(tag.allocSize()), header,
+                     kUnreadableName, kUnreadableName};
     // The text is in a library, which may have been unloaded, or be neither dumped nor at hand.
     if (memory_.has(tag.callSite().address()))
       Diagnostics().attempt("", [&] {
@@ -107,6 +107,7 @@ class TagReader {
 
 Allocations findAllocations(const Jvm& jvm, Work& work) {
   const TagReader reader(jvm.context());
+  jvm.context().noteRecognised("the VM's native blocks, by their tags");
   Allocations found;
   const auto search = [&](const std::string& pattern, auto blockAt) {
     searchMemory(jvm.memory(), pattern, {0, UINT64_MAX}, jvm.context().wordSize(), work.progress,

@@ -1,10 +1,10 @@
-#include "openj9/native_memory/native_memory.h"
+#include "structures/openj9/native_memory.h"
 
 #include <map>
 #include <set>
 
 #include "openj9/containers/segment_list.h"
-#include "structures/openj9/native_memory.h"
+#include "openj9/parts.h"
 
 namespace jddr::openj9 {
 namespace {
@@ -90,16 +90,13 @@ std::vector<NativeCategory> buildCategoryTrees(CategoryRecords records, Diagnost
 NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage) {
   const native::J9JavaVMPointer vm(jvm.context(), jvm.anchor());
   NativeMemory memory;
-  damage.attempt("the class segments", [&] {
-    forEachSegment(vm.classMemorySegments(), [&](J9MemorySegmentPointer segment) {
-      memory.classMetadataBytes += segment.size().value();
-    });
-  });
+  const auto sum = [](J9MemorySegmentListPointer list, uint64_t& bytes) {
+    forEachSegment(list, [&](J9MemorySegmentPointer segment) { bytes += segment.size().value(); });
+  };
+  damage.attempt("the class segments",
+                 [&] { sum(vm.classMemorySegments(), memory.classMetadataBytes); });
   damage.attempt("the code caches", [&] {
-    if (vm.jit().isNull()) return;
-    forEachSegment(vm.jit().codeCacheList(), [&](J9MemorySegmentPointer segment) {
-      memory.codeCacheBytes += segment.size().value();
-    });
+    if (!vm.jit().isNull()) sum(vm.jit().codeCacheList(), memory.codeCacheBytes);
   });
   damage.attempt("the memory categories", [&] {
     memory.categories = buildCategoryTrees(readCategoryRecords(vm, damage), damage);

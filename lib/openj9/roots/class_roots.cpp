@@ -71,11 +71,7 @@ void addCallSiteEdges(const J9ClassPointer& ramClass, EdgesFrom& edges) {
                  "<call site>");
   const std::optional<J9ConstRefArrayPointer> ring = ramClass.constRefArrays();
   if (!ring) return;
-  const auto next = [&](const J9ConstRefArrayPointer& array) {
-    return array.nextInClass() == *ring ? J9ConstRefArrayPointer(array.context(), 0)
-                                        : array.nextInClass();
-  };
-  forEachLinked(*ring, next, [&](const J9ConstRefArrayPointer& array) {
+  forEachInRing(*ring, &J9ConstRefArrayPointer::nextInClass, [&](const auto& array) {
     edges.addTable(array.references(), array.count(), "<compiled code>");
   });
 }

@@ -1,12 +1,12 @@
-#include "openj9/roots/roots.h"
+#include "structures/openj9/roots.h"
 
 #include "openj9/containers/linked_list.h"
 #include "openj9/containers/pool.h"
 #include "openj9/gc/tables.h"
+#include "openj9/parts.h"
 #include "openj9/roots/class_roots.h"
 #include "openj9/roots/thread_roots.h"
 #include "openj9/vm.h"
-#include "structures/openj9/roots.h"
 
 namespace jddr::openj9 {
 namespace roots {

@@ -95,6 +95,7 @@ TEST_CASE("a class in the CDS archive that was never loaded is still known", "[h
   const Address dormant = vm.defineClass("Dormant");
   const Address later = vm.defineClass("Later");
   vm.tables.set(later, "Klass::_next_link", loaded);
+  vm.tables.set(later, "Klass::_next_sibling", loaded);
   for (const Address klass : {loaded, dormant, later})
     vm.tables.set(klass, "Klass::vtable", 0x7654'3210);
   vm.tables.type("CDSFileMapRegion", "char* _mapped_base; size_t _used");

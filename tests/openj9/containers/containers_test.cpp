@@ -47,7 +47,8 @@ TEST_CASE("a hash table gives the entries of its lists and of its trees", "[open
 TEST_CASE("a small hash table keeps its entries in its buckets", "[openj9][containers]") {
   test::J9Vm vm;
   const Address buckets = vm.makeWords({0, 0x10, 0, 0x20});
-  const Address table = vm.make("J9HashTable", {{"nodes", buckets}, {"tableSize", 4}});
+  const Address table =
+      vm.make("J9HashTable", {{"nodes", buckets}, {"tableSize", 4}, {"numberOfNodes", 2}});
   const auto session = vm.open();
   Visited visited;
   forEachInHashTable({session->jvm().context(), table}, visited.visitor());

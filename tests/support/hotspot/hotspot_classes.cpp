@@ -236,8 +236,9 @@ void HotSpotVm::writeFields(Address klass, const std::vector<FieldSpec>& fields)
     const uint64_t offset = offsetOf(klass, field.name);
     const uint64_t access = field.isStatic ? 8 : 0;
     if (options.older) {
-      numbers.insert(numbers.end(), {access | (field.generic ? 0x800 : 0), name, descriptor, 0,
-                                     (offset << 2 | 1) & 0xFFFF, offset >> 14});
+      numbers.insert(numbers.end(),
+                     {access | (field.generic ? 0x800 : 0) | (field.injected ? 0x400 : 0), name,
+                      descriptor, 0, (offset << 2 | 1) & 0xFFFF, offset >> 14});
     } else {
       numbers.insert(numbers.end(), {name, descriptor, offset, access,
                                      (field.injected ? 2U : 0U) | (field.generic ? 4U : 0U)});

@@ -17,8 +17,11 @@ class PlantedRoots : public Roots {
 
   std::vector<Root> strongRoots(Work& /*work*/) const override {
     std::vector<Root> roots;
-    for (Address slot = jvm_.anchor(); jvm_.memory().read<uint64_t>(slot) != 0; slot += 8)
-      roots.push_back({.object = jvm_.objects().decodeHandle(jvm_.memory().read<uint64_t>(slot))});
+    for (Address slot = jvm_.anchor(); jvm_.memory().read<uint64_t>(slot) != 0; slot += 8) {
+      const auto word = jvm_.memory().read<uint64_t>(slot);
+      if (word == HotSpotVm::kDamagedRoot) throw CorruptData(slot, "a root is damaged");
+      roots.push_back({.object = jvm_.objects().decodeHandle(word)});
+    }
     return roots;
   }
   std::vector<HiddenEdge> hiddenEdges(Work& /*work*/) const override { return {}; }
@@ -250,6 +253,11 @@ std::unique_ptr<OpenedVm> HotSpotVm::open() {
   const Address roots = image.allocate((roots_.size() + 1) * 8);
   for (size_t i = 0; i < roots_.size(); ++i) image.write(roots + i * 8, roots_[i], 8);
   const auto exports = tables.publish();
+  const Address none = tables.make("Array<Klass*>");
+  for (const auto& [klass, record] : classes_) {
+    for (const char* list : {"InstanceKlass::_methods", "InstanceKlass::_local_interfaces"})
+      if (record.elementBytes == 0) tables.set(klass, list, none);
+  }
 
   auto opened = std::make_unique<OpenedVm>(image);
   VmDriver driver = jddr::hotspot::driver();

@@ -43,6 +43,8 @@ class HotSpotVm {
   static constexpr uint64_t kHeapBytes = 1 << 20;
   static constexpr uint64_t kTlabReserveBytes = 576;
   static constexpr uint64_t kUnlocked = 1;
+  /// For addRoot(): the roots cannot be read past this.
+  static constexpr Address kDamagedRoot = 1;
 
   struct FieldSpec {
     std::string name;

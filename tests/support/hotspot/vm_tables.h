@@ -19,6 +19,11 @@ class VmTables {
   void type(const std::string& name, const std::string& members = {});
   void constants(const std::string& scope, const std::map<std::string, int64_t>& values);
 
+  /// Exports `member` under another name too.
+  void alias(const std::string& name, const std::string& member) {
+    members_[name] = members_.at(member);
+  }
+
   uint64_t sizeOf(const std::string& type) const;
   uint64_t offsetOf(const std::string& member) const { return members_.at(member).place; }
 

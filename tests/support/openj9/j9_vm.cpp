@@ -122,6 +122,7 @@ Record J9Vm::addLoader() {
                           : at("J9PoolPuddle", lastLoaderPuddle_))
       .set("nextPuddle", puddle);
   lastLoaderPuddle_ = puddle;
+  at("J9PoolPuddleList", loaderPuddles_).set("numElements", loaders_.size());
   return at("J9ClassLoader", loaders_.back());
 }
 

@@ -24,6 +24,7 @@ G1Marking::G1Marking(const Context& context, std::span<const G1Region> regions,
   const bool hasTwoBitmaps = findBitmap();
   const std::vector<uint64_t> limits = findLimits(regions, firstOffset);
   if (bits_ == 0 || limits.empty()) return;
+  context.noteRecognised("G1's mark bitmap");
   if (!hasTwoBitmaps) {
     // Since 20 dead objects are overwritten soon after marking; _parsable_bottom, the last of
     // these fields, says how far that has come.

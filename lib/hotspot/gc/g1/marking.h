@@ -7,8 +7,10 @@ namespace jddr::hotspot {
 /// The result of G1's last marking. Dead objects in old regions may be of classes that were
 /// unloaded, so only the marks tell how to step over them.
 ///
-/// vmStructs exports none of this, so each part is recognised by its contents. If one is not
-/// found there are no marks, and the walk reports what it cannot parse.
+/// vmStructs exports none of this. The bitmap is the structure that holds the heap's exact start,
+/// size and number of bits, inside one that the heap points to and that points back. A limit is a
+/// field that points into its own region in every region. Chance makes no such match; without one
+/// there are no marks, and the walk reports what it cannot parse.
 class G1Marking {
  public:
   /// A region's limit of marking is looked for from `firstOffset` on.

@@ -30,6 +30,7 @@ G1RegionTypes::G1RegionTypes(const Context& context, std::span<const G1Region> r
              Exported::ArchiveMask(context).value_or(0)};
   } else if (!regions.empty()) {
     offset_ = findUnexportedOffset(regions);
+    context.noteRecognised("the types of G1's regions");
   }
 }
 

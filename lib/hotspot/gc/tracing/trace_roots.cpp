@@ -3,20 +3,6 @@
 #include "hotspot/classes/metadata.h"
 
 namespace jddr::hotspot {
-namespace {
-
-/// The array of a class's resolved strings, method types and call sites.
-Address resolvedReferencesOf(const Jvm& jvm, const Class& klass) {
-  const ConstantPoolPointer pool = InstanceKlassPointer(jvm.context(), klass.address)._constants();
-  if (pool.isNull()) return 0;
-  if (const auto handle = pool._resolved_references())
-    return handle->isNull() ? 0 : jvm.objects().decodeHandle(handle->at(0).value());
-  if (pool._cache().isNull()) return 0;
-  return jvm.objects().decodeHandle(
-      oopField(pool._cache(), ConstantPoolCachePointer::_resolved_referencesNames()));
-}
-
-}  // namespace
 
 TraceRoots readTraceRoots(const Jvm& jvm, Diagnostics& damage) {
   TraceRoots roots;
@@ -24,23 +10,29 @@ TraceRoots readTraceRoots(const Jvm& jvm, Diagnostics& damage) {
   for (const Class& klass : jvm.classes().all()) {
     if (klass.state == ClassState::archived) continue;
     roots.exact.push_back(klass.mirror);
-    if (klass.isArray()) continue;
-    damage.attempt("the constant pool of " + klass.name,
-                   [&] { roots.exact.push_back(resolvedReferencesOf(jvm, klass)); });
+    if (klass.isArray() || klass.state == ClassState::unloading) continue;
+    damage.attempt("the constant pool of " + klass.name, [&] {
+      if (const Address slot = resolvedReferencesSlot({jvm.context(), klass.address}))
+        roots.exact.push_back(jvm.objects().decodeHandle(jvm.memory().readWord(slot)));
+    });
   }
-  constexpr std::string_view kLoss = "objects that only threads or the VM refer to may be missing";
+  for (const Root& root : readStrongRoots(jvm, damage)) {
+    const bool isOnStack = root.conservative || root.kind == RootKind::stack;
+    (isOnStack ? roots.guessed : roots.exact).push_back(root.object);
+  }
+  return roots;
+}
+
+std::vector<Root> readStrongRoots(const Jvm& jvm, Diagnostics& damage) {
+  const std::string loss = "objects that only threads or the VM refer to may be missing";
+  std::vector<Root> roots;
+  Work work;
   try {
-    Work work;
-    for (const Root& root : jvm.roots().strongRoots(work)) {
-      const bool isOnStack = root.conservative || root.kind == RootKind::stack;
-      (isOnStack ? roots.guessed : roots.exact).push_back(root.object);
-    }
-    damage.merge(work.diagnostics);
-  } catch (const CorruptData& cause) {
-    damage.add(cause.address(), std::string(kLoss) + ": " + cause.what());
+    damage.attempt(loss, [&] { roots = jvm.roots().strongRoots(work); });
   } catch (const Unanswerable& cause) {
-    damage.add(std::string(kLoss) + ": " + cause.what());
+    damage.add(loss + ": " + cause.what());
   }
+  damage.merge(work.diagnostics);
   return roots;
 }
 

@@ -13,5 +13,7 @@ struct TraceRoots {
 };
 
 TraceRoots readTraceRoots(const Jvm& jvm, Diagnostics& damage);
+/// As far as they can be read. It throws nothing.
+std::vector<Root> readStrongRoots(const Jvm& jvm, Diagnostics& damage);
 
 }  // namespace jddr::hotspot

@@ -30,8 +30,10 @@ ZEntry unpackEntry(uint64_t word, bool inPages) {
 }
 
 // The generations are not exported. Each lies inside ZHeap, and has its number, pointers to the
-// heap's page allocator and page table, and then its forwarding table.
+// heap's page allocator and page table, and then its forwarding table. Nothing else in ZHeap has
+// those two addresses side by side after that number.
 ZPageTablePointer findGenerationTable(const ZHeapView& z, ZForwardingTable::Generation generation) {
+  z.heap.context().noteRecognised("the forwarding tables of generational ZGC");
   const U64Pointer words = U64Pointer::cast(z.heap);
   const ZPageTablePointer pages = z.heap._page_table();
   for (uint64_t at = 1; at + 3 < z.heap.structureSize() / kZEntryBytes; ++at) {

@@ -11,14 +11,14 @@ Space readZPage(const ZHeapView& z, const ZPagePointer& page, uint64_t firstOffs
   const AddressRange offsets = rangeOf(page._virtual());
   if (offsets.start != firstOffset || offsets.empty() || offsets.end - 1 > z.offsetMask)
     throw CorruptData(page.address(), "it is not where the page table has it");
-  const uint64_t type = page._type().value();
+  const Scalar type = page._type();
   const std::string_view kind = type == ZPagePointer::small(context)    ? "small page"
                                 : type == ZPagePointer::medium(context) ? "medium page"
                                                                         : "large page";
   const auto top = page._top();
   const Address start = z.addressOf(offsets.start);
   Space space = makeSpace(kind, page.address(), {start, start + offsets.size()},
-                          start + ((top ? top->value() : offsets.end) - offsets.start));
+                          ((top ? Scalar(*top) : offsets.end) - offsets.start + start).value());
   // ZGC fills no retired buffer and clears no page that it reuses.
   space.layout = Space::Layout::unparsable;
   return space;

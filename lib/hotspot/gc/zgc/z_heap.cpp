@@ -50,9 +50,8 @@ void forEachZGranule(const ZHeapView& z, const ZPageTablePointer& table,
 }
 
 AddressRange rangeOf(const ZVirtualMemoryPointer& memory) {
-  const uint64_t start = memory._start().value();
-  const auto end = memory._end();
-  return {start, end ? end->value() : start + memory._size().value()};
+  const Scalar end = memory._end() ? *memory._end() : memory._start() + memory._size();
+  return {memory._start().value(), end.value()};
 }
 
 }  // namespace jddr::hotspot

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "jvm/jvm.h"
+
+// The parts of the VmDriver that only it calls.
+namespace jddr::hotspot {
+
+VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage);
+std::unique_ptr<Classes> readClasses(const Jvm& jvm, Diagnostics& damage);
+std::unique_ptr<Heap> readHeap(const Jvm& jvm, Diagnostics& damage);
+std::unique_ptr<Roots> readRoots(const Jvm& jvm, Diagnostics& damage);
+NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage);
+
+}  // namespace jddr::hotspot
