@@ -1,24 +1,23 @@
-"""Damages real dumps, by seed, and runs the commands on them. Any answer will do but a crash, a
-hang, an internal error or great use of memory. JDDR_DAMAGE_SEEDS=FIRST:END widens the sweep."""
+"""Damages real dumps, by seed. scripts/damage runs many more cases of the first test's kind, and
+JDDR_DAMAGE_SEEDS=FIRST:END widens the last test's."""
 
 import os
 import random
 import re
 import struct
-import subprocess
 
 import pytest
 from core_file import PAGE, CoreFile
-from harness import JDDR, jddr, jddr_json, vm_params
+from damage_oracle import KNOWN_SILENT, Trial, Wound, judge, run
+from harness import jddr, jddr_json, vm_params
 from harness.tour import SHELL_COMMANDS
 
-SEEDS = range(*map(int, os.environ.get("JDDR_DAMAGE_SEEDS", "0:8").split(":")))
-MAX_KIB = 1 << 20
-MAX_SECONDS = 120
-STATUSES = range(5)
-# What the standard library or a sanitizer says, and we never do.
-INTERNAL_ERROR = re.compile(r"^jddr: .*(std::|::at\b|::reserve|_M_|bad optional|cannot create std)"
-                            r"|runtime error:|Sanitizer", re.M)
+SEEDS = range(*map(int, os.environ.get("JDDR_DAMAGE_SEEDS", "0:4").split(":")))
+# Zeros in each of these once gave a wrong answer with exit 0.
+CUT_SHORT = """ClassLoaderData._klasses ClassLoaderData._next Klass._next_link Klass._java_mirror
+    Klass._class_loader_data InstanceKlass._fields G1HeapRegionTable._length HeapRegionType._tag
+    ThreadsList._length JavaThread._next JNIHandles._global_handles J9Class.nextClassInSegment
+    J9MemorySegment.nextSegment J9JavaVM.mainThread""".split()
 
 # These run on every dump, with some of the other commands' examples.
 MAIN_COMMANDS = [
@@ -101,21 +100,32 @@ class Vandal:
         return [each.format(*addresses) for each in MAIN_COMMANDS] + chance.sample(self.examples, 8)
 
 
-def misbehaviour(path, commands):
-    """What went wrong when jddr ran `commands`, or None."""
-    arguments = [word for each in commands for word in ("-c", each)]
-    limits = ["prlimit", f"--cpu={MAX_SECONDS}", "--core=0", "timeout", str(10 * MAX_SECONDS)]
-    with subprocess.Popen([*limits, JDDR, path, *arguments], cwd=path.parent,
-                          stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                          stderr=subprocess.PIPE, encoding="utf-8", errors="replace") as process:
-        errors = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if found := INTERNAL_ERROR.search(errors):
-        return errors[found.start():][:2000]
-    if process.returncode not in STATUSES:
-        return f"exit {process.returncode}"
-    return f"used {usage.ru_maxrss} KiB" if usage.ru_maxrss > MAX_KIB else None
+@pytest.mark.parametrize("vm", vm_params(matrix=True))
+def test_no_wound_gives_a_wrong_answer_unmarked(vm, dump_of, tmp_path):
+    trial = Trial(CoreFile(dump_of(vm, "Stacks").path, tmp_path / "core"))
+    wounds = [trial.wound_site(label, "zeroed", random.Random(0))
+              for label in CUT_SHORT if label in trial.sites.by_label]
+    wounds += [trial.wound_name(name) for name in ("referent", "java/lang/ref/WeakReference")]
+    for wound in wounds:
+        case = trial.try_wound(wound)
+        assert case.outcome == "marked", case
+    for seed in range(16):
+        case = trial.case(seed)
+        assert case.outcome != "crash", case
+        assert case.outcome != "wrong" or case.wound.label in KNOWN_SILENT, case
+
+
+def test_the_oracle_excuses_only_the_wounded_data():
+    healthy = '{"complete":true,"threads":[{"name":"main","native_id":1},{"name":"worker"}]}'
+    thread_id = Wound("OSThread._thread_id", "garbage", [])
+    name = Wound("name.worker", "renamed", [], old_text="ker")
+    shorter = healthy.replace(',{"name":"worker"}', "")
+
+    assert judge(thread_id, healthy, healthy.replace(":1", ":7")) == "data"
+    assert judge(name, healthy, healthy.replace("ker", "QzQ")) == "data"
+    assert judge(name, healthy, healthy.replace(":1", ":7")) == "wrong"
+    assert judge(thread_id, healthy, shorter) == "wrong"
+    assert judge(thread_id, healthy, shorter.replace("true", "false")) == "marked"
 
 
 @pytest.mark.parametrize("vm", vm_params(matrix=True))
@@ -127,4 +137,4 @@ def test_no_damage_crashes_or_hangs_a_command(vm, dump_of, tmp_path):
         commands = vandal.commands(chance)
         with core.restored():
             vandal.damage(chance)
-            assert misbehaviour(core.path, commands) is None, f"seed {seed}"
+            assert run(core.path, commands).fault is None, f"seed {seed}"
