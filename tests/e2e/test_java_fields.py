@@ -81,8 +81,10 @@ def test_a_missing_name_never_changes_an_answer_silently(vm, program, dump_of, t
                 damaged = overwrite(core, vm, name)
                 answer = jddr(core.path, "-c", command, status=None)
             shown = name.replace("/", ".")
+            # A class that is rejected for its damaged name can be given only by that name.
+            errors = answer.errors.replace(damaged, shown) if "/" in name else answer.errors
             is_named = answer.status in (3, 4) and re.search(
-                rf"(?<![\w.]){re.escape(shown)}\b", answer.errors)
+                rf"(?<![\w.]){re.escape(shown)}\b", errors)
             is_sound = answer.out.replace(damaged, shown).split() == sound.split()
             if not is_named and not (is_sound and listed != name):
                 wrong.append(f"{command}, no {name}: exit {answer.status} {answer.errors[:300]}")
