@@ -7,8 +7,8 @@
 #include <chrono>
 
 #include "base/parallel.h"
-#include "commands/session.h"
 #include "jvm/heap_walk.h"
+#include "session/session.h"
 
 using namespace jddr;
 

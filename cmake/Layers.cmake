@@ -1,10 +1,10 @@
 # Gathers a target's sources. A unity build compiles them as one unit, so that shared headers are
-# parsed once. Commands are the exception: there are many, so each of their folders is a unit.
+# parsed once. The answers and their views are many, so each of those folders is a unit too.
 function(jddr_folder_sources target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   foreach(source IN LISTS sources)
     set(group all)
-    if(source MATCHES "/lib/commands/([a-z0-9_]+)/")
+    if(source MATCHES "/lib/[a-z]+/(answers|views)/")
       set(group ${CMAKE_MATCH_1})
     endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
@@ -39,8 +39,7 @@ function(jddr_layer layer)
   cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
   set(target jddr_${layer})
   add_library(${target} STATIC)
-  add_library(jddr::${layer} ALIAS ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${layer})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME layer_${layer})
   jddr_folder_sources(${target} ${layer}/*.cpp)
   jddr_generate_structures(${layer})
 
@@ -49,6 +48,9 @@ function(jddr_layer layer)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${layer} ${view}/${layer} SYMBOLIC)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${view}>
                                               $<INSTALL_INTERFACE:include/jddr>)
+  if(NOT layer MATCHES "dump|jdk|openj9|hotspot")
+    target_compile_definitions(${target} PRIVATE JDDR_DUMP_TEXT_ACCESS=private)
+  endif()
   target_compile_features(${target} PUBLIC cxx_std_20)
   list(TRANSFORM ARG_USES PREPEND jddr_)
   target_link_libraries(${target} PUBLIC ${ARG_USES} fmt::fmt PRIVATE ${ARG_LIBRARIES})

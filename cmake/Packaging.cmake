@@ -14,6 +14,7 @@ install(RUNTIME_DEPENDENCY_SET jddr_libraries
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|gcc_s|stdc\\+\\+)\\.so"
         LIBRARY DESTINATION lib/jddr COMPONENT bundled EXCLUDE_FROM_ALL)
 
+install(TARGETS jddr_api EXPORT jddr COMPONENT development)
 get_property(layers GLOBAL PROPERTY JDDR_LAYERS)
 foreach(layer IN LISTS layers)
   install(TARGETS jddr_${layer} EXPORT jddr ARCHIVE COMPONENT development)
@@ -38,6 +39,8 @@ foreach(move IN LISTS moves)
 endforeach()
 install(DIRECTORY ${compat}/ ${PROJECT_BINARY_DIR}/forwarded/ DESTINATION include/jddr
         COMPONENT development FILES_MATCHING PATTERN *.h)
+
+install(FILES include/jddr/jddr.h DESTINATION include/jddr COMPONENT development)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/jddr)
 install(EXPORT jddr NAMESPACE jddr:: FILE jddr-targets.cmake DESTINATION ${package_folder}

@@ -7,7 +7,7 @@ add_compile_options(-O0)
 add_library(jddr_test_support STATIC)
 jddr_folder_sources(jddr_test_support support/*.cpp)
 target_include_directories(jddr_test_support PUBLIC .)
-target_link_libraries(jddr_test_support PUBLIC jddr_shell jddr_manifest rapidcheck Catch2::Catch2)
+target_link_libraries(jddr_test_support PUBLIC jddr_api jddr_manifest rapidcheck Catch2::Catch2)
 target_compile_definitions(jddr_test_support PUBLIC JDDR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_custom_target(unit_tests DEPENDS golden_test)

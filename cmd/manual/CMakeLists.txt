@@ -1,5 +1,5 @@
 add_executable(jddr_manual completions.cpp main.cpp man_page.cpp markdown.cpp)
-target_link_libraries(jddr_manual PRIVATE jddr_commands)
+target_link_libraries(jddr_manual PRIVATE jddr_shell)
 target_compile_definitions(jddr_manual PRIVATE JDDR_VERSION="${PROJECT_VERSION}")
 
 set(forms man bash zsh)

@@ -3,6 +3,7 @@
 #include "commands/common_options.h"
 #include "commands/parsing.h"
 #include "forms.h"
+#include "shell/command_table.h"
 
 namespace jddr::manual {
 namespace {

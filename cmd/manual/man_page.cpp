@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "commands/common_options.h"
-#include "commands/help.h"
 #include "forms.h"
+#include "shell/help.h"
 
 namespace jddr::manual {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "commands/common_options.h"
-#include "commands/help.h"
 #include "forms.h"
+#include "shell/help.h"
 
 namespace jddr::manual {
 namespace {
@@ -24,6 +24,7 @@ std::string markdownSection(const Command& command) {
   std::string text = fmt::format("\n### `{}`\n\n{}.", command.name, prose(command.summary));
   if (!command.aliases.empty())
     text += fmt::format(" Also spelt `{}`.", fmt::join(command.aliases, "`, `"));
+  if (!command.needs.empty()) text += " Needs " + needsOf(command) + ".";
   text += "\n\n    " + usageOf(command) + "\n";
   text += markdownTable("Argument", definitionsOf(command.parameters));
   if (command.example != command.name) text += fmt::format("\nExample: `{}`\n", command.example);
@@ -45,6 +46,10 @@ std::string markdownReference() {
   text += markdownTable("Option of any command", definitionsOf(answerOptions()));
   text += markdownTable("Option of the program", definitionsOf(programOptions()));
   text += markdownTable("Exit status", exitStatuses());
+  text += "\nA command exits 3 on a kind of dump that lacks what it needs.\n\n";
+  text += "| Kind of dump | Gives |\n|---|---|\n";
+  for (const auto& [name, gives] : whatSourcesGive())
+    text += fmt::format("| {} | {} |\n", name, gives);
   for (const CommandGroup& group : commandTable()) {
     text += fmt::format("\n## {}\n", group.title);
     for (const Command& command : group.commands) text += markdownSection(command);

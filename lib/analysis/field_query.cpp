@@ -101,8 +101,8 @@ std::partial_ordering FieldCondition::compareReference(const ObjectReader& reade
   if (const auto primitive = contents.unboxed(object)) return comparePrimitive(*primitive);
   const auto text = contents.textOf(object);
   if (!text) return std::partial_ordering::unordered;
-  if (matchesWildcard(operand_, *text)) return std::partial_ordering::equivalent;
-  return *text <=> operand_;
+  if (matchesWildcard(operand_, text->unredacted())) return std::partial_ordering::equivalent;
+  return text->unredacted() <=> operand_;
 }
 
 }  // namespace jddr

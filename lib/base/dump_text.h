@@ -35,6 +35,9 @@ class DumpText : JDDR_DUMP_TEXT_ACCESS std::string {
             fmt::format(fmt::runtime(form), part(arguments, true)...)};
   }
 
+  /// The same text, of which redaction leaves `standIn`. An empty one is written as null.
+  DumpText orElse(std::string standIn) const { return {unredacted(), std::move(standIn)}; }
+
   bool empty() const { return std::string::empty(); }
   /// For comparing and searching, and for the writers in `report`.
   const std::string& unredacted() const { return *this; }
@@ -51,6 +54,18 @@ class DumpText : JDDR_DUMP_TEXT_ACCESS std::string {
   }
 
   std::string redacted_;
+};
+
+/// The program's data in another form than text. Redaction leaves none of it.
+template <class Data>
+class Confidential {
+ public:
+  Confidential(Data data = {}) : data_(std::move(data)) {}
+
+  const Data& unredacted() const { return data_; }
+
+ private:
+  Data data_;
 };
 
 }  // namespace jddr

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/command.h"
+#include "commands/invocation.h"
 
 namespace jddr {
 

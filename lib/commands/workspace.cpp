@@ -42,7 +42,7 @@ void Workspace::run(const Command& command, const Arguments& arguments, Work& wo
     session_->collectDamage(ofFailedCommand);
   }
   sessionUsed_ = false;
-  WorkspaceInvocation bare{*this, arguments, work, report, redact};
+  WorkspaceInvocation bare{*this, arguments, work, report, redact, command.needs};
   if (command.runInWorkspace != nullptr) {
     command.runInWorkspace(bare);
   } else {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "commands/command.h"
+#include "commands/invocation.h"
 
 namespace jddr {
 

@@ -36,13 +36,13 @@ std::vector<Piece> cutIntoPieces(const std::vector<Region>& regions) {
   uint64_t room = 0;
   for (size_t index = 0; index < regions.size(); ++index) {
     for (const Span& span : regions[index].spans) {
-      if (span.content != Span::Content::objects) continue;
-      const bool isCut = span.range.size() > kPieceBytes;
+      if (!span.isScanned()) continue;
+      const bool isCut = span.content == Span::Content::objects && span.range.size() > kPieceBytes;
       for (AddressRange rest = span.range; !rest.empty();) {
-        const uint64_t bytes = std::min(rest.size(), kPieceBytes);
+        const uint64_t bytes = isCut ? std::min(rest.size(), kPieceBytes) : rest.size();
         if (isCut || bytes > room) {
           pieces.emplace_back();
-          room = isCut ? bytes : kPieceBytes;
+          room = isCut ? bytes : std::max(bytes, kPieceBytes);
         }
         pieces.back().push_back({index, &span, {rest.start, rest.start + bytes}});
         room -= bytes;
@@ -227,6 +227,7 @@ HeapPresence measureHeapPresence(const Jvm& jvm, Diagnostics& diagnostics) {
     for (const Span& span : region.spans) {
       if (span.content == Span::Content::overhead) continue;
       presence.usedBytes += span.range.size();
+      if (span.content == Span::Content::listed) continue;
       for (const Gap& gap : jvm.memory().gapsIn(span.range))
         firstAndBytes.try_emplace(gap.absence, gap, 0).first->second.second += gap.range.size();
     }
@@ -259,7 +260,7 @@ WalkSummary forEachObject(const Jvm& jvm, Work& work, const std::vector<bool>& w
 std::optional<HeapObject> objectContaining(const Jvm& jvm, Work& work, Address address) {
   const Region* region = findByAddress(jvm.heap().regions(), address);
   const Span* span = region == nullptr ? nullptr : findByAddress(region->spans, address);
-  if (span == nullptr || span->content != Span::Content::objects) return std::nullopt;
+  if (span == nullptr || !span->isScanned()) return std::nullopt;
   jvm.heap().prepare(work);
   const SpanWalker walker(jvm.memory(), jvm.heap(), jvm.objects().layout().alignment);
   LastObjectSink sink;

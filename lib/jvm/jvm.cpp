@@ -7,8 +7,9 @@
 
 namespace jddr {
 
-Jvm::Jvm(const VmDriver& driver, std::unique_ptr<Context> context, Address anchor)
-    : driver_(driver), context_(std::move(context)), anchor_(anchor) {}
+Jvm::Jvm(const VmDriver& driver, std::unique_ptr<Context> context, Address anchor,
+         std::unique_ptr<HeapStore> store)
+    : driver_(driver), context_(std::move(context)), anchor_(anchor), store_(std::move(store)) {}
 
 template <class Value, class Read>
 const Value& Jvm::use(Part<Value>& part, const Read& read) const {
@@ -45,6 +46,11 @@ std::vector<VmFlag> Jvm::flags(Diagnostics& diagnostics) const {
 
 NativeMemory Jvm::nativeMemory(Diagnostics& diagnostics) const {
   return driver_.nativeMemory(*this, diagnostics);
+}
+
+std::optional<Allocations> Jvm::allocations(Work& work) const {
+  if (driver_.allocations == nullptr) return std::nullopt;
+  return driver_.allocations(*this, work);
 }
 
 Diagnostics Jvm::takeDamage() const {

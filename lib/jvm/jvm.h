@@ -7,13 +7,13 @@
 #include "jvm/heap.h"
 #include "jvm/object_model.h"
 #include "jvm/roots.h"
+#include "jvm/source.h"
 #include "jvm/threads.h"
 #include "jvm/vm_info.h"
+#include "jvm/vm_traits.h"
 #include "types/context.h"
 
 namespace jddr {
-
-enum class VmKind { openj9, hotspot };
 
 class Jvm;
 
@@ -31,6 +31,8 @@ struct VmDriver {
   Reader<std::unique_ptr<Threads>> threads;
   Reader<std::unique_ptr<Roots>> roots;
   Reader<NativeMemory> nativeMemory;
+  /// Null where the VM does not tag the blocks that it allocates.
+  Allocations (*allocations)(const Jvm&, Work&) = nullptr;
 };
 
 /// The VM in a dump. Each part is read when it is first asked for, and a part that cannot be read
@@ -38,12 +40,21 @@ struct VmDriver {
 class Jvm {
  public:
   /// `anchor` is OpenJ9's J9JavaVM, or the base of HotSpot's libjvm.
-  Jvm(const VmDriver& driver, std::unique_ptr<Context> context, Address anchor);
+  /// With a `store`, the heap's bytes are there and not in the context's memory.
+  Jvm(const VmDriver& driver, std::unique_ptr<Context> context, Address anchor,
+      std::unique_ptr<HeapStore> store = {});
 
   VmKind kind() const { return driver_.kind; }
+  const VmTraits& traits() const { return kVmTraits[static_cast<size_t>(driver_.kind)]; }
   const Context& context() const { return *context_; }
   const AddressSpace& memory() const { return context_->memory(); }
   Address anchor() const { return anchor_; }
+  /// Null for a heap that is process memory.
+  const HeapStore* store() const { return store_.get(); }
+  /// As HeapStore::bytes(), wherever the heap is.
+  Bytes heapBytes(Address base, uint64_t offset, uint64_t size) const {
+    return store_ ? store_->bytes(base, offset, size) : memory().bytes(base + offset, size);
+  }
 
   const VmInfo& info() const;
   const Classes& classes() const;
@@ -53,6 +64,8 @@ class Jvm {
   const Roots& roots() const;
   std::vector<VmFlag> flags(Diagnostics& diagnostics) const;
   NativeMemory nativeMemory(Diagnostics& diagnostics) const;
+  /// Searches memory. Nothing where the VM does not tag its blocks.
+  std::optional<Allocations> allocations(Work& work) const;
 
   /// The damage in every part that was used since the last call. A command that reuses a part in
   /// the REPL thus reports the same as if it had been the first to read it.
@@ -71,6 +84,7 @@ class Jvm {
   VmDriver driver_;
   std::unique_ptr<Context> context_;
   Address anchor_;
+  std::unique_ptr<HeapStore> store_;
 
   mutable std::recursive_mutex mutex_;
   mutable std::vector<const Diagnostics*> used_;

@@ -11,7 +11,7 @@ namespace jddr {
 
 struct VmFlag {
   std::string name;
-  std::string value;
+  DumpText value;
   std::string origin;  ///< "default", "command line", "ergonomic", ...
 };
 
@@ -44,5 +44,28 @@ struct NativeMemory {
   /// OpenJ9's categories, or HotSpot's Native Memory Tracking summary if that was on.
   std::vector<NativeCategory> categories;
 };
+
+/// A live block from a VM's own native allocator.
+struct Allocation {
+  AddressRange range;  ///< The caller's bytes.
+  Address header = 0;
+  std::string_view callSite;  ///< "segment.c:238".
+  std::string_view category;
+  std::string_view damage;  ///< What is wrong with its tags; empty if nothing is.
+};
+
+struct Allocations {
+  std::vector<Allocation> blocks;  ///< By address. A block may lie inside another.
+};
+
+struct CallSiteTotal {
+  std::string_view callSite;
+  uint64_t blocks = 0;
+  uint64_t bytes = 0;
+  uint64_t largestBytes = 0;
+};
+
+/// Most bytes first.
+std::vector<CallSiteTotal> totalByCallSite(const Allocations& allocations);
 
 }  // namespace jddr

@@ -109,7 +109,8 @@ std::vector<Module> modulesInMemory(const Dump& dump, const SavedMemory& memory)
     if (module.range.empty()) module.range = rangeOfHeaderlessModule(dump, entry);
     if (!entry.path.empty()) module.path = entry.path;
     if (module.path.empty() && &entry == &linkMap.front())
-      module.path = dump.commandLine.substr(0, dump.commandLine.find(' '));
+      module.path =
+          dump.commandLine.unredacted().substr(0, dump.commandLine.unredacted().find(' '));
   }
   std::vector<Module> modules;
   for (auto& [section, module] : byDynamicSection) {

@@ -2,6 +2,7 @@
 
 #include "openj9/bootstrap/bootstrap.h"
 #include "openj9/gc/object_model.h"
+#include "openj9/native_memory/allocations.h"
 #include "openj9/parts.h"
 #include "openj9/stacks/threads.h"
 
@@ -24,7 +25,8 @@ std::unique_ptr<Jvm> findJvm(const AddressSpace& memory, const std::string& ddrF
                         .heap = gc::readHeap,
                         .threads = readThreads,
                         .roots = readRoots,
-                        .nativeMemory = readNativeMemory};
+                        .nativeMemory = readNativeMemory,
+                        .allocations = findAllocations};
   return std::make_unique<Jvm>(driver, std::move(context), javaVm);
 }
 

@@ -50,6 +50,7 @@ class Report {
 
   /// JSON only.
   void set(std::string key, Value value) { data_.emplace_back(std::move(key), std::move(value)); }
+  void setAll(Value::Record keys) { std::ranges::move(keys, std::back_inserter(data_)); }
   /// Text only. A newline in `text` is escaped, not obeyed.
   void line(std::string text = {}, Style style = Style::plain) {
     blocks_.emplace_back(Line{std::move(text), style});
@@ -80,6 +81,12 @@ class Report {
   std::vector<Block> blocks_;
   bool failed_ = false;
 };
+
+/// At most `count` items.
+template <class Item>
+std::span<const Item> firstOf(const std::vector<Item>& items, size_t count) {
+  return std::span(items).first(std::min(items.size(), count));
+}
 
 /// "free_bytes" gives "Free bytes".
 std::string labelOfKey(std::string_view key);

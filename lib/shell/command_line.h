@@ -1,7 +1,7 @@
 #pragma once
 
-#include "commands/lookup.h"
 #include "commands/workspace.h"
+#include "shell/lookup.h"
 #include "shell/settings.h"
 
 namespace jddr {

@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "commands/common_options.h"
 #include "commands/inspect/expression.h"
-#include "commands/inspect/structure_names.h"
-#include "commands/lookup.h"
+#include "ddr/inspect/structure_names.h"
 #include "shell/filters.h"
 #include "shell/line.h"
+#include "shell/lookup.h"
 
 namespace jddr {
 namespace {
@@ -97,7 +97,7 @@ class Completer {
     if (valueName.starts_with("FILE") || valueName == "DIR" || valueName == "LATER")
       return offerFiles();
     if (valueName != "ADDRESS" && valueName != "EXPRESSION") return;
-    if (jvm().kind() == VmKind::openj9) offer("vm->");
+    if (!jvm().traits().anchorType.empty()) offer("vm->");
     if (typed().empty()) return;
     for (const std::string& name : structureNames(jvm())) offer(name + "::");
     for (const Class& klass : jvm().classes().all())

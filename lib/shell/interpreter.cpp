@@ -100,6 +100,9 @@ ExitStatus Interpreter::answer(const Command& command, const Arguments& argument
   Work work{settings.jobs, settings.memoryLimitBytes, {display->listener(), &interrupt.raised()}};
   Report report;
   workspace_.run(command, arguments, work, report, settings.redact);
+  if (const Session* session = workspace_.openSession())
+    for (const std::string& each : session->recognised())
+      display->note("recognised by its contents: " + each);
   display.reset();
 
   if (workspace_.shell.nextLines.empty()) {

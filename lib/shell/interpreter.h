@@ -2,10 +2,10 @@
 
 #include <iosfwd>
 
-#include "commands/lookup.h"
 #include "commands/workspace.h"
 #include "shell/filters.h"
 #include "shell/line.h"
+#include "shell/lookup.h"
 #include "shell/settings.h"
 #include "shell/terminal.h"
 

@@ -50,6 +50,10 @@ ProgressDisplay::~ProgressDisplay() {
                humanBytes(peakResidentBytes()));
 }
 
+void ProgressDisplay::note(std::string_view text) {
+  if (log_) log_->info("{}", text);
+}
+
 Progress::Listener ProgressDisplay::listener() {
   if (!showBar_ && !log_) return {};
   return std::bind_front(&ProgressDisplay::update, this);

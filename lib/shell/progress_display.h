@@ -23,6 +23,8 @@ class ProgressDisplay {
   /// Erases the bar.
   ~ProgressDisplay();
 
+  /// Adds a line to the log, if there is one.
+  void note(std::string_view text);
   /// Empty if nothing is to be shown.
   Progress::Listener listener();
 

@@ -1,6 +1,6 @@
 #include "analysis/verify.h"
 
-#include "commands/graph/cached_graph.h"
+#include "analysis/answers/inquiry.h"
 #include "support/catch.h"
 #include "support/fake_jvm.h"
 

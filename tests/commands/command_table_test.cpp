@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "commands/common_options.h"
-#include "commands/jdmpview/missing_commands.h"
-#include "commands/lookup.h"
+#include "ddr/jdmpview/missing_commands.h"
 #include "shell/line.h"
+#include "shell/lookup.h"
 #include "support/catch.h"
 #include "support/fake_jvm.h"
 #include "support/run_command.h"

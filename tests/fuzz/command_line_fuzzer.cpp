@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "commands/lookup.h"
+#include "shell/lookup.h"
 #include "fuzz/answer_check.h"
 #include "golden/dumps/golden_dump.h"
 #include "shell/filters.h"

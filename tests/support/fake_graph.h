@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/graph/cached_graph.h"
+#include "analysis/answers/inquiry.h"
 #include "support/fake_jvm.h"
 
 namespace jddr::test {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "commands/session.h"
 #include "jvm/jvm.h"
+#include "session/session.h"
 #include "support/memory_image.h"
 
 namespace jddr::test {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "commands/session.h"
+#include "session/session.h"
 
 namespace jddr::test {
 

@@ -49,7 +49,7 @@ Outcome compareWithLimit(const Rule& rule, const std::string& finding, bool exce
                          const std::string& limit) {
   return {std::string(nameOf(rule.kind)), rule.text,
           exceeded ? Outcome::Result::failed : Outcome::Result::passed,
-          fmt::format("{}, {} the limit of {}", finding, exceeded ? "over" : "within", limit)};
+          DumpText::format("{}, {} the limit of {}", finding, exceeded ? "over" : "within", limit)};
 }
 
 Outcome judgeGrowth(const Rule& rule, const HeapEvidence& evidence,
@@ -85,8 +85,9 @@ Outcome judgeGrowth(const Rule& rule, const HeapEvidence& evidence,
   if (!exceeded || rows.size() < 2 || !baseline.hasEveryClass) return outcome;
   for (size_t index = 0;
        index < std::min(rows.size(), kGrowersNamed) && rows[index].bytesDelta() > 0; ++index)
-    outcome.message += fmt::format("{} {} {}", index == 0 ? "; most of all" : ",", rows[index].name,
-                                   signedBytes(rows[index].bytesDelta()));
+    outcome.message =
+        DumpText::format("{}{} {} {}", outcome.message, index == 0 ? "; most of all" : ",",
+                         rows[index].name, signedBytes(rows[index].bytesDelta()));
   return outcome;
 }
 
@@ -122,9 +123,10 @@ Outcome judge(const Rule& rule, const HeapEvidence& evidence) {
   if (selected.empty()) {
     const std::string cause = noSuchClass(evidence.classes, rule.classPattern);
     if (evidence.allowsMissingClasses)
-      return {std::string(nameOf(rule.kind)), rule.text, Outcome::Result::skipped, cause};
+      return {std::string(nameOf(rule.kind)), rule.text, Outcome::Result::skipped,
+              DumpText::plain(cause)};
     return {std::string(nameOf(rule.kind)), rule.text, Outcome::Result::failed,
-            cause + " (if it need not be loaded, add --allow-missing)"};
+            DumpText::plain(cause + " (if it need not be loaded, add --allow-missing)")};
   }
   if (rule.kind == Rule::Kind::growth) return judgeGrowth(rule, evidence, selected);
 

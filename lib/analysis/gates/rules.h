@@ -31,7 +31,7 @@ struct Outcome {
   std::string rule;      ///< "max-instances".
   std::string argument;  ///< Rule::text.
   Result result = Result::passed;
-  std::string message;
+  DumpText message;
 };
 
 /// What rules are judged on.

@@ -23,7 +23,7 @@ DumpCause causeInDumpFile(const AddressSpace& memory) {
     for (const Fault& handled : findSignalFrames(memory, *thread))
       if (handled.address || handled.code == "SI_KERNEL") fault = handled;
   if (fault->code == "SI_USER" && (fault->signal == "SIGABRT" || fault->signal == "SIGQUIT"))
-    return {.message = "kill sent " + fault->signal};
+    return {.message = DumpText::plain("kill sent " + fault->signal)};
   return {.kind = DumpCause::Kind::crash, .nativeThreadId = fault->threadId, .fault = fault};
 }
 
@@ -121,11 +121,18 @@ std::string stableNameOf(const Frame& frame) {
   return std::string(name.substr(0, end)) + "." + frame.method;
 }
 
-std::string signatureOf(const Incident& incident) {
+std::string describeFault(const Fault& fault) {
+  return fault.signal + (fault.code.empty() ? "" : " (" + fault.code + ")") +
+         (fault.address ? " at " + hex(*fault.address) : "");
+}
+
+DumpText signatureOf(const Incident& incident) {
   const DumpCause& cause = incident.cause;
   // Any thread may be the one that finds the heap full, so its frames are no part of the name.
   if (cause.kind == DumpCause::Kind::outOfMemory)
-    return "OutOfMemoryError" + (cause.message.empty() ? "" : ": " + withoutNumbers(cause.message));
+    return DumpText::format("OutOfMemoryError{}{}", cause.message.empty() ? "" : ": ",
+                            DumpText(withoutNumbers(cause.message.unredacted()),
+                                     withoutNumbers(cause.message.redacted())));
   if (!incident.isCrash()) return {};
   std::string signature = cause.fault ? cause.fault->signal : "fatal error";
   const NativeFrame* native = culpritOf(incident.nativeFrames);
@@ -133,7 +140,7 @@ std::string signatureOf(const Incident& incident) {
   if (inModule) signature += " in " + stableNameOf(*native);
   if (const Frame* frame = culpritOf(incident.frames))
     signature += (inModule ? " from " : " in ") + stableNameOf(*frame);
-  return signature;
+  return DumpText::plain(signature);
 }
 
 }  // namespace jddr

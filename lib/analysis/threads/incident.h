@@ -29,11 +29,14 @@ const NativeFrame* culpritOf(const std::vector<NativeFrame>& frames);
 /// The first frame outside the JDK, or else the first. Null if there is no frame.
 const Frame* culpritOf(const std::vector<Frame>& frames);
 
+/// "SIGSEGV (SEGV_MAPERR) at 0x1230".
+std::string describeFault(const Fault& fault);
+
 /// "Crash.write": with nothing that differs between runs, as a hidden class's address does.
 std::string stableNameOf(const Frame& frame);
 
 /// A name for a crash or an OutOfMemoryError that is the same across runs and load addresses:
 /// "SIGSEGV in libcrash.so!store_answer from Crash.writeInC". Empty for a dump that was asked for.
-std::string signatureOf(const Incident& incident);
+DumpText signatureOf(const Incident& incident);
 
 }  // namespace jddr

@@ -107,10 +107,10 @@ class Evaluator {
 
   CValue javaVmPointer() {
     const Jvm& jvm = session_.jvm();
-    if (jvm.kind() != VmKind::openj9)
+    if (jvm.traits().anchorType.empty())
       throw UsageError(
           "only OpenJ9 has 'vm'; begin at a static field, as Universe::_collectedHeap");
-    return castTo(jvm, "J9JavaVM", jvm.anchor());
+    return castTo(jvm, jvm.traits().anchorType, jvm.anchor());
   }
 
   /// "(TYPE*)".

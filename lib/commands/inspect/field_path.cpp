@@ -4,7 +4,7 @@
 
 #include "analysis/class_selection.h"
 #include "base/text.h"
-#include "commands/inspect/structure_names.h"
+#include "commands/inspect/structure_lookup.h"
 #include "commands/suggestions.h"
 #include "jdk/object_reader.h"
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include "report/canvas.h"
 #include "report/writers.h"
 
 namespace jddr {
@@ -21,8 +22,8 @@ std::string xmlText(std::string_view text) {
   return out.str();
 }
 
-std::string junitCase(const Outcome& outcome) {
-  const std::string message = xmlText(outcome.message);
+std::string junitCase(const Canvas& out, const Outcome& outcome) {
+  const std::string message = xmlText(out.shown(outcome.message));
   const auto problem = [&](std::string_view element) {
     return fmt::format(R"(<{0} message="{1}" type="{2}">{1}</{0}>)", element, message,
                        outcome.rule);
@@ -42,7 +43,7 @@ std::string junitCase(const Outcome& outcome) {
 
 }  // namespace
 
-std::string toJunit(std::string_view dumpPath, const std::vector<Outcome>& outcomes) {
+std::string toJunit(std::string_view dumpPath, const std::vector<Outcome>& outcomes, bool redact) {
   const auto count = [&](Outcome::Result result) {
     return std::ranges::count(outcomes, result, &Outcome::result);
   };
@@ -53,7 +54,8 @@ std::string toJunit(std::string_view dumpPath, const std::vector<Outcome>& outco
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n"
       "  <testsuite name=\"jddr check {1}\" {0} skipped=\"{2}\" time=\"0\">\n",
       totals, xmlText(dumpPath), count(Outcome::Result::skipped));
-  for (const Outcome& outcome : outcomes) xml += junitCase(outcome);
+  Report unused;
+  for (const Outcome& outcome : outcomes) xml += junitCase(Canvas(unused, redact), outcome);
   return xml + "  </testsuite>\n</testsuites>\n";
 }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "commands/session.h"
+#include "session/session.h"
 #include "support/openj9/described_image.h"
 
 namespace jddr::test {

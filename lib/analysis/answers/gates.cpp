@@ -1,0 +1,105 @@
+#include "analysis/answers/gates.h"
+
+#include <fmt/format.h>
+
+#include "analysis/answers/crash.h"
+#include "base/text.h"
+#include "session/other_dump.h"
+
+namespace jddr::answers {
+namespace {
+
+constexpr const char* kDefaultGrowth = "10%";
+
+Outcome outcomeOf(const char* rule, bool passed, DumpText message) {
+  return {rule, "", passed ? Outcome::Result::passed : Outcome::Result::failed, std::move(message)};
+}
+
+std::vector<Outcome> checkHeap(const Inquiry& inquiry, const CheckQuery& query) {
+  if (query.rules.empty()) return {};
+  HeapEvidence evidence{.classes = inquiry.jvm().classes(),
+                        .byClass = talliesOf(inquiry, query.live),
+                        .baseline = query.baseline ? &*query.baseline : nullptr,
+                        .allowsMissingClasses = query.allowsMissingClasses};
+  if (query.has(Rule::Kind::retained))
+    evidence.retainedByClass =
+        dominatorTreeOf(inquiry.session, inquiry.work).retainedByClass(inquiry.work);
+  std::vector<Outcome> outcomes;
+  outcomes.reserve(query.rules.size());
+  for (const Rule& rule : query.rules) outcomes.push_back(judge(rule, evidence));
+  return outcomes;
+}
+
+Outcome checkDeadlocks(const Inquiry& inquiry) {
+  const ThreadSet threads(inquiry.jvm(), usesVirtualThreads(inquiry.jvm()), inquiry.work);
+  std::vector<std::string> cycles;
+  for (const Deadlock& deadlock : findDeadlocks(threads, inquiry.work.diagnostics))
+    cycles.push_back(describeCycle(deadlock));
+  return outcomeOf(
+      "no-deadlocks", cycles.empty(),
+      DumpText::plain(cycles.empty()
+                          ? "no deadlock among " + countOf(threads.all().size(), "thread")
+                          : fmt::format("{}: {}", countOf(cycles.size(), "deadlock"),
+                                        fmt::join(cycles, "; "))));
+}
+
+}  // namespace
+
+Diff diff(const Inquiry& inquiry, const std::string& laterPath, bool live) {
+  const auto histogramOf = [&](Session& session) {
+    return makeHistogram(session.jvm().classes(), talliesOf({session, inquiry.work}, live));
+  };
+  Histogram after;
+  withOtherDump(laterPath, inquiry.session.options(), inquiry.work,
+                [&](Session& later) { after = histogramOf(later); });
+  const Histogram before = histogramOf(inquiry.session);
+  Diff answer{compareHistograms(before, after), {"", before.total, after.total}};
+  std::erase_if(answer.classes, [](const ClassGrowth& row) { return row.before == row.after; });
+  return answer;
+}
+
+void CheckQuery::prepare(const std::optional<std::string>& baselinePath) {
+  if (!baselinePath) {
+    if (has(Rule::Kind::growth))
+      throw UsageError("--max-growth needs --baseline FILE, saved by 'jddr histo DUMP --json'");
+    if (rules.empty() && !noDeadlocks && !noCrash)
+      throw UsageError("check needs a rule, such as --max-heap 512m or --no-deadlocks");
+    return;
+  }
+  baseline = readBaseline(*baselinePath);
+  if (baseline->live && *baseline->live != live)
+    throw UsageError(
+        fmt::format("the baseline {} was saved {} --live; give --live to both or to neither",
+                    *baselinePath, *baseline->live ? "with" : "without"));
+  if (!has(Rule::Kind::growth)) rules.push_back(parseRule(Rule::Kind::growth, kDefaultGrowth));
+  for (const Rule& rule : rules)
+    if (rule.kind == Rule::Kind::growth && !rule.classPattern.empty() && !baseline->hasEveryClass)
+      throw UsageError(
+          fmt::format("the baseline {} lacks some classes, so it cannot tell how {} grew; save it "
+                      "without --limit",
+                      *baselinePath, rule.classPattern));
+}
+
+std::vector<Outcome> check(const Inquiry& inquiry, const CheckQuery& query) {
+  std::vector<Outcome> outcomes = checkHeap(inquiry, query);
+  if (query.noDeadlocks) outcomes.push_back(checkDeadlocks(inquiry));
+  if (query.noCrash) {
+    const Incident& incident = incidentOf(inquiry);
+    outcomes.push_back(outcomeOf("no-crash", incident.cause.kind == DumpCause::Kind::requested,
+                                 describeIncident(incident)));
+  }
+  Diagnostics& diagnostics = inquiry.work.diagnostics;
+  inquiry.session.collectDamage(diagnostics);
+  if (diagnostics.complete()) return outcomes;
+  // What is missing can only hide objects and threads, so a broken limit still stands.
+  const auto first = std::ranges::find_if(diagnostics, &Diagnostic::partial);
+  outcomes.push_back(undecidedFor("parts of the dump cannot be read, so no rule is proved" +
+                                  (first == diagnostics.end() ? "" : ": " + first->message)));
+  return outcomes;
+}
+
+Outcome undecidedFor(std::string_view cause) {
+  return {"whole-dump", "", Outcome::Result::undecided, DumpText::plain(cause)};
+}
+
+}  // namespace jddr::answers

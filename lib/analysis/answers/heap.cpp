@@ -1,0 +1,131 @@
+#include "analysis/answers/heap.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "analysis/class_selection.h"
+#include "analysis/field_query.h"
+#include "base/text.h"
+
+namespace jddr::answers {
+namespace {
+
+// A misspelt field must not look like a search that found nothing.
+void requireField(const Classes& classes, const std::vector<const Class*>& selected,
+                  const FieldPath& path) {
+  const auto hasIt = [&](const Class* klass) { return path.startsIn(classes, *klass); };
+  if (selected.empty() || std::ranges::any_of(selected, hasIt)) return;
+  throw UsageError(fmt::format("{0} has no field '{1}'; 'layout {0}' lists its fields",
+                               selected.front()->name, path.text()));
+}
+
+FieldValue fieldValueOf(const ObjectReader& reader, const Summarizer& contents,
+                        const std::optional<JavaValue>& value) {
+  if (!value) return {};
+  if (value->type != JavaType::reference || value->address() == 0) return *value;
+  const Object object = reader.at(value->address());
+  if (const auto primitive = contents.unboxed(object)) return *primitive;
+  if (const auto text = contents.textOf(object)) return text->orElse(hex(value->address()));
+  return *value;
+}
+
+void addTo(FreeTotal& total, const FreeEntry& entry) {
+  total = {total.entries + 1, total.bytes + entry.bytes, std::max(total.largest, entry.bytes)};
+}
+
+}  // namespace
+
+Histo histo(const Inquiry& inquiry, HistoQuery query) {
+  query.live |= query.retained;
+  const Classes& classes = inquiry.jvm().classes();
+  std::vector<Tally> tallies = talliesOf(inquiry, query.live);
+  if (query.classPattern) {
+    const std::vector<bool> kept = maskOf(classes, classesPassing(inquiry, *query.classPattern));
+    for (size_t index = 0; index < tallies.size(); ++index)
+      if (!kept[index]) tallies[index] = {};
+  }
+  Histo answer{makeHistogram(classes, tallies), query};
+  if (!query.retained) return answer;
+  const std::vector<uint64_t> retained =
+      dominatorTreeOf(inquiry.session, inquiry.work).retainedByClass(inquiry.work);
+  for (const Class& klass : classes.all())
+    answer.retainedBytesByName[klass.name] += retained[klass.index];
+  std::ranges::stable_sort(answer.rows, std::greater(), [&](const HistogramRow& row) {
+    return answer.retainedBytesByName.at(row.name);
+  });
+  return answer;
+}
+
+Objects objects(const Inquiry& inquiry, const ObjectsQuery& query) {
+  if (!query.conditions.empty() || !query.fields.empty())
+    inquiry.session.source().require(std::array{Evidence::fieldValues});
+  const Jvm& jvm = inquiry.jvm();
+  const Classes& classes = jvm.classes();
+  std::vector<const Class*> selected = classesPassing(inquiry, query.classPattern);
+  if (query.subclasses) selected = withSubclasses(classes, selected);
+  std::vector<FieldCondition> conditions;
+  for (const std::string& text : query.conditions)
+    requireField(classes, selected, conditions.emplace_back(text).path());
+  Objects answer;
+  std::vector<FieldPath> paths;
+  for (const std::string& text : query.fields) {
+    requireField(classes, selected, paths.emplace_back(text));
+    answer.fields.push_back(paths.back().text());
+  }
+
+  const ObjectReader reader(jvm);
+  const Summarizer contents(jvm);
+  forEachObject(jvm, inquiry.work, maskOf(classes, selected), [&](const HeapObject& each) {
+    FoundObject object{{each.address, &classes.all()[each.classIndex], each.bytes, each.length}};
+    inquiry.work.diagnostics.attempt("an object is left out", [&] {
+      for (const FieldCondition& condition : conditions)
+        if (!condition.holds(reader, contents, object)) return;
+      for (const FieldPath& path : paths)
+        object.values.push_back(fieldValueOf(reader, contents, path.read(reader, object)));
+      answer.found.push_back(std::move(object));
+    });
+    return query.limit == 0 || answer.found.size() < query.limit;
+  });
+  return answer;
+}
+
+Regions regions(const Inquiry& inquiry) {
+  Regions answer{inquiry.jvm().heap().regions(), censusOf(inquiry).walk.usage};
+  for (size_t index = 0; index < answer.regions.size(); ++index) {
+    const std::string& kind = answer.regions[index].kind;
+    auto group = std::ranges::find(answer.kinds, kind, &KindOfRegion::kind);
+    if (group == answer.kinds.end()) group = answer.kinds.insert(group, {kind});
+    ++group->regions;
+    group->usage += answer.usage[index];
+  }
+  return answer;
+}
+
+FreeList freelist(const Inquiry& inquiry) {
+  const Jvm& jvm = inquiry.jvm();
+  FreeList answer;
+  for (FreePool& pool : jvm.heap().freePools(inquiry.work.diagnostics)) {
+    FreeTotal ofPool;
+    for (const FreeEntry& entry : pool.entries) {
+      answer.entries.push_back(entry);
+      for (FreeTotal* total : {&ofPool, &answer.total, &answer.bySize[std::bit_floor(entry.bytes)]})
+        addTo(*total, entry);
+    }
+    answer.pools.emplace_back(std::move(pool), ofPool);
+  }
+  if (answer.pools.empty() && inquiry.work.diagnostics.complete()) {
+    throw Unanswerable(
+        fmt::format("the {} collector keeps no free lists; 'regions' shows its free space",
+                    jvm.info().collector));
+  }
+  std::ranges::sort(answer.entries, {}, &FreeEntry::address);
+  return answer;
+}
+
+Verification verify(const Inquiry& inquiry) {
+  return verifyHeap(inquiry.jvm(), inquiry.work,
+                    [&]() -> const Marking& { return markingOf(inquiry.session, inquiry.work); });
+}
+
+}  // namespace jddr::answers

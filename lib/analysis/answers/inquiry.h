@@ -1,0 +1,48 @@
+#pragma once
+
+#include "analysis/graph/dominator_tree.h"
+#include "native/unwinder.h"
+#include "session/session.h"
+
+namespace jddr {
+
+/// What a question is asked with. Whatever an answer lacks is added to `work.diagnostics`.
+struct Inquiry {
+  Session& session;
+  Work& work;
+
+  const Jvm& jvm() const { return session.jvm(); }
+};
+
+// Each of these is computed once for a session.
+
+const HeapCensus& censusOf(const Inquiry& inquiry);
+const ObjectGraph& objectGraphOf(Session& session, Work& work);
+const Marking& markingOf(Session& session, Work& work);
+const DominatorTree& dominatorTreeOf(Session& session, Work& work);
+const Unwinder& unwinderOf(const Inquiry& inquiry);
+/// Nothing where the VM does not tag its native blocks.
+const std::optional<Allocations>& allocationsOf(const Inquiry& inquiry);
+
+/// By Class::index, as `histo` counts with and without --live.
+std::vector<Tally> talliesOf(const Inquiry& inquiry, bool live);
+
+/// Null, with a diagnostic, if the dump has a VM that cannot be read.
+const Jvm* readableJvm(const Inquiry& inquiry);
+
+/// Runs `step`. Empty if it succeeds, else why the dump cannot answer it.
+std::string reasonForFailure(const std::function<void()>& step);
+
+/// The classes that a name or a pattern stands for. Throws Unanswerable if there is none.
+std::vector<const Class*> classesMatching(const Inquiry& inquiry, std::string_view pattern);
+/// The same for a filter, where a name that matches nothing only earns a warning.
+std::vector<const Class*> classesPassing(const Inquiry& inquiry, std::string_view filter);
+
+/// Rows that are made as they are read, so that millions cost no memory. They read the session.
+template <class Row>
+struct Rows {
+  size_t count = 0;
+  std::function<Row(size_t)> at;
+};
+
+}  // namespace jddr

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "analysis/answers/inquiry.h"
+#include "jdk/object_reader.h"
+
+namespace jddr::answers {
+
+struct ObjectQuery {
+  Address address = 0;
+  uint64_t depth = 1;
+  std::optional<uint64_t> limit;  ///< Of elements or entries; 0 for all.
+  bool withContents = true;       ///< Without, an array or a collection costs no more than a field.
+};
+
+struct ObjectDetail;
+
+/// A field, an element or an entry.
+struct Member {
+  JavaValue value;
+  DumpText summary;
+  const Field* field = nullptr;
+  std::shared_ptr<const ObjectDetail> opened;  ///< What it refers to, within the depth.
+  Address key = 0;
+  DumpText keySummary;
+};
+
+/// What an array, a string or a collection holds.
+struct Contents {
+  std::shared_ptr<const std::vector<JavaValue>> elements;
+  std::optional<DumpText> text;
+  DumpText textStart;
+  std::optional<uint64_t> size;  ///< Of a collection.
+  bool isMap = false;
+  std::vector<Member> members;  ///< The first elements, or the entries.
+  size_t membersInText = 0;
+};
+
+struct ObjectDetail : Object {
+  std::optional<ObjectHeader> header;
+  std::vector<Member> fields;
+  Confidential<Contents> contents;
+};
+
+/// Throws Unanswerable if no object starts there.
+ObjectDetail object(const Inquiry& inquiry, const ObjectQuery& query);
+
+}  // namespace jddr::answers

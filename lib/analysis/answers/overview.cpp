@@ -1,0 +1,31 @@
+#include "analysis/answers/overview.h"
+
+#include <fmt/format.h>
+
+namespace jddr::answers {
+
+Overview overview(const Inquiry& inquiry) {
+  Diagnostics& diagnostics = inquiry.work.diagnostics;
+  const auto part = [&](std::string_view name, const auto& ask) {
+    Part<decltype(ask())> read;
+    read.error = reasonForFailure([&] { read.answer = ask(); });
+    if (!read.answer) diagnostics.add(fmt::format("the report lacks '{}': {}", name, read.error));
+    return read;
+  };
+  Overview answer{
+      triage(inquiry),
+      part("histo", [&] { return histo(inquiry); }),
+      part("regions", [&] { return regions(inquiry); }),
+      part("histo", [&] { return histo(inquiry, {.retained = true}); }),
+      part("leaks", [&] { return leaks(inquiry); }),
+      part("dominators", [&] { return tilesOf(dominatorTreeOf(inquiry.session, inquiry.work)); }),
+      part("threads", [&] {
+        return threads(inquiry,
+                       {.withVirtual = usesVirtualThreads(inquiry.jvm()), .grouped = true});
+      })};
+  inquiry.session.collectDamage(diagnostics);
+  answer.diagnostics = diagnostics;
+  return answer;
+}
+
+}  // namespace jddr::answers

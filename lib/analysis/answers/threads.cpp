@@ -1,0 +1,238 @@
+#include "analysis/answers/threads.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/text.h"
+#include "jdk/summary.h"
+
+namespace jddr {
+
+std::vector<Frame> visibleFrames(std::vector<Frame> frames) {
+  for (size_t index = 0; index + 1 < frames.size(); ++index) {
+    if (!frames[index].hidden) continue;
+    const std::vector<Address>& locked = frames[index].lockedObjects;
+    std::vector<Address>& below = frames[index + 1].lockedObjects;
+    below.insert(below.begin(), locked.begin(), locked.end());
+  }
+  std::erase_if(frames, [](const Frame& frame) { return frame.hidden; });
+  return frames;
+}
+
+namespace answers {
+namespace {
+
+ThreadSet threadsForLocks(const Inquiry& inquiry, bool withVirtual) {
+  if (!withVirtual && usesVirtualThreads(inquiry.jvm()))
+    inquiry.work.diagnostics.warn(
+        "the program also uses virtual threads, which were not examined; add --virtual");
+  return {inquiry.jvm(), withVirtual, inquiry.work};
+}
+
+bool matchesAny(const std::vector<std::string>& patterns, std::string_view text) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    const bool isWild = pattern.find('*') != std::string::npos;
+    return matchesWildcard(toLower(isWild ? pattern : "*" + pattern + "*"), toLower(text));
+  });
+}
+
+bool passes(const ThreadsQuery& query, const Thread& thread) {
+  const std::array ids{static_cast<uint64_t>(thread.javaId), thread.nativeId, thread.address};
+  return (!query.id || std::ranges::count(ids, *query.id) != 0) &&
+         (query.states.empty() || std::ranges::count(query.states, thread.state) != 0) &&
+         (query.names.empty() || matchesAny(query.names, thread.name));
+}
+
+bool passes(const ThreadsQuery& query, const std::vector<Frame>& frames) {
+  return query.methods.empty() || std::ranges::any_of(frames, [&](const Frame& frame) {
+           return matchesAny(query.methods, frame.className + "." + frame.method);
+         });
+}
+
+std::vector<ThreadStack> readStacks(const Inquiry& inquiry, const ThreadSet& threads,
+                                    const ThreadsQuery& query) {
+  std::unordered_map<uint64_t, const Registers*> registersById;
+  for (const NativeThread& each : inquiry.session.dump().threads)
+    if (each.registers && each.id != 0) registersById.emplace(each.id, &*each.registers);
+  Work& work = inquiry.work;
+  work.progress.begin("Walking stacks", threads.all().size());
+  std::vector<ThreadStack> stacks;
+  for (const Thread& thread : threads.all()) {
+    work.progress.advance(1);
+    if (query.limit != 0 && stacks.size() == query.limit) break;
+    if (!passes(query, thread)) continue;
+    std::vector<Frame> frames = threads.jvm().threads().frames(thread, work.diagnostics);
+    if (!query.withHidden) frames = visibleFrames(std::move(frames));
+    if (!passes(query, frames)) continue;
+    stacks.push_back({thread, std::move(frames)});
+    const Registers* registers = registersById[thread.nativeId];
+    if (registers == nullptr) continue;
+    // Later, so that text pays for no native frames that it does not show.
+    stacks.back().unwind = [&session = inquiry.session, &unwinder = unwinderOf(inquiry), registers,
+                            locate = query.showNative] {
+      NativeStack stack{unwinder.unwind(*registers)};
+      return locate ? locateGeneratedCode(session, std::move(stack.frames)) : stack;
+    };
+  }
+  return stacks;
+}
+
+std::vector<std::vector<size_t>> groupStacks(const std::vector<ThreadStack>& stacks) {
+  std::unordered_map<std::string, size_t> groupByText;
+  std::vector<std::vector<size_t>> groups;
+  for (size_t index = 0; index < stacks.size(); ++index) {
+    std::string text(nameOf(stacks[index].thread.state));
+    for (const Frame& frame : stacks[index].frames) text += describeFrame(frame);
+    const auto [found, isNew] = groupByText.try_emplace(std::move(text), groups.size());
+    if (isNew) groups.emplace_back();
+    groups[found->second].push_back(index);
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.size(); });
+  return groups;
+}
+
+const Thread& chooseThread(const ThreadSet& threads, const std::string& text) {
+  using Test = std::function<bool(const Thread&)>;
+  const auto number = parseCount(text.starts_with('#') ? text.substr(1) : text);
+  const auto address = parseHex(text);
+  const auto isNumbered = [&](uint64_t id, const auto& given) { return id != 0 && given == id; };
+  for (const Test& test : std::initializer_list<Test>{
+           [&](const Thread& each) { return each.name == text; },
+           [&](const Thread& each) {
+             return isNumbered(static_cast<uint64_t>(each.javaId), number);
+           },
+           [&](const Thread& each) { return isNumbered(each.nativeId, number); },
+           [&](const Thread& each) {
+             return isNumbered(each.address, address) || isNumbered(each.object, address);
+           },
+           [&](const Thread& each) { return equalsIgnoringCase(each.name, text); }}) {
+    const auto first = std::ranges::find_if(threads.all(), test);
+    if (first == threads.all().end()) continue;
+    const auto count = std::ranges::count_if(threads.all(), test);
+    if (count == 1) return *first;
+    throw UsageError(fmt::format("{} threads match '{}'; give the id of one, such as {}", count,
+                                 text, first->javaId));
+  }
+  throw UsageError(
+      fmt::format("no thread has the name, id or address '{}'; 'threads' lists them", text));
+}
+
+Local localOf(const Inquiry& inquiry, const FrameSlot& slot) {
+  Local local{slot};
+  if (!slot.isReference || slot.value == 0) return local;
+  Diagnostics wrongGuess;
+  (slot.guessed ? wrongGuess : inquiry.work.diagnostics).attempt(slot.role, [&] {
+    local.className = inquiry.jvm().objects().objectAt(slot.value).klass->name;
+    local.summary = Summarizer(inquiry.jvm())({.bits = slot.value});
+  });
+  return local;
+}
+
+}  // namespace
+
+void LockClasses::add(const Jvm& jvm, Address lock, Diagnostics& diagnostics) {
+  if (!contains(lock)) emplace(lock, classNameAt(jvm, lock, diagnostics));
+}
+
+void LockClasses::add(const Jvm& jvm, const Thread& thread, const std::vector<Frame>& frames,
+                      Diagnostics& diagnostics) {
+  if (thread.waitObject != 0) add(jvm, thread.waitObject, diagnostics);
+  for (const Frame& frame : frames)
+    for (const Address lock : frame.lockedObjects) add(jvm, lock, diagnostics);
+}
+
+void LockClasses::add(const Jvm& jvm, const Deadlock& cycle, Diagnostics& diagnostics) {
+  for (const DeadlockedThread& each : cycle) add(jvm, each.lock, diagnostics);
+}
+
+NativeStack locateGeneratedCode(Session& session, std::vector<NativeFrame> frames) {
+  NativeStack stack{std::move(frames)};
+  for (const NativeFrame& frame : stack.frames) {
+    if (!frame.module.empty()) continue;
+    reasonForFailure([&] {  // The address still stands.
+      if (auto code = session.jvm().threads().locateCode(frame.pc)) stack.code[frame.pc] = *code;
+    });
+  }
+  return stack;
+}
+
+Deadlocks deadlocksAmong(ThreadSet threads, Diagnostics& diagnostics) {
+  Deadlocks answer{std::make_shared<const ThreadSet>(std::move(threads))};
+  answer.cycles = findDeadlocks(*answer.threads, diagnostics);
+  for (const Deadlock& cycle : answer.cycles)
+    answer.lockClasses.add(answer.threads->jvm(), cycle, diagnostics);
+  return answer;
+}
+
+Deadlocks deadlocks(const Inquiry& inquiry, bool withVirtual) {
+  Diagnostics& diagnostics = inquiry.work.diagnostics;
+  Deadlocks answer = deadlocksAmong(threadsForLocks(inquiry, withVirtual), diagnostics);
+  for (const Deadlock& cycle : answer.cycles) {
+    for (const DeadlockedThread& each : cycle) {
+      const std::vector<Frame>& frames = answer.frames[each.thread] =
+          visibleFrames(inquiry.jvm().threads().frames(*each.thread, diagnostics));
+      answer.lockClasses.add(inquiry.jvm(), *each.thread, frames, diagnostics);
+    }
+  }
+  return answer;
+}
+
+Locks locks(const Inquiry& inquiry, bool all, bool withVirtual, uint64_t limit) {
+  const ThreadSet threads = threadsForLocks(inquiry, withVirtual);
+  Locks answer{.locks = findLocks(threads, inquiry.work.diagnostics)};
+  if (all) addUncontendedSynchronizers(inquiry.jvm(), inquiry.work, answer.locks);
+  std::ranges::stable_sort(answer.locks, std::greater(), [](const Monitor& lock) {
+    return std::pair(lock.owner != 0, lock.blocked.size());
+  });
+  answer.total = answer.locks.size();
+  if (limit != 0 && limit < answer.total) answer.locks.resize(limit);
+  for (const Monitor& lock : answer.locks) {
+    answer.lockClasses.add(inquiry.jvm(), lock.object, inquiry.work.diagnostics);
+    for (const std::vector<Address>& some : {std::vector{lock.owner}, lock.blocked, lock.waiting})
+      for (const Address thread : some) answer.threadNames[thread] = threads.nameOf(thread);
+  }
+  return answer;
+}
+
+ThreadDump threads(const Inquiry& inquiry, const ThreadsQuery& query) {
+  const Jvm& jvm = inquiry.jvm();
+  Diagnostics& diagnostics = inquiry.work.diagnostics;
+  ThreadSet all(jvm, query.withVirtual, inquiry.work);
+  ThreadDump answer{query, fmt::format("{} ({})", jvm.traits().vendorName, jvm.info().javaVersion),
+                    readStacks(inquiry, all, query)};
+  if (query.grouped) answer.groups = groupStacks(answer.stacks);
+  const bool filters =
+      !query.names.empty() || !query.methods.empty() || !query.states.empty() || query.id;
+  answer.deadlocks = filters ? Deadlocks{std::make_shared<const ThreadSet>(std::move(all))}
+                             : deadlocksAmong(std::move(all), diagnostics);
+  for (const ThreadStack& stack : answer.stacks)
+    answer.deadlocks.lockClasses.add(jvm, stack.thread, stack.frames, diagnostics);
+  answer.omitsVirtual = !query.withVirtual && usesVirtualThreads(jvm);
+  return answer;
+}
+
+Frames frame(const Inquiry& inquiry, const FrameQuery& query) {
+  const Threads& threads = inquiry.jvm().threads();
+  Frames answer{chooseThread({inquiry.jvm(), query.withVirtual, inquiry.work}, query.thread)};
+  const std::vector<Frame> frames = threads.frames(answer.thread, inquiry.work.diagnostics);
+  std::vector<std::vector<FrameSlot>> slots =
+      threads.slots(answer.thread, inquiry.work.diagnostics);
+  slots.resize(frames.size());
+  size_t count = 0;
+  for (size_t index = 0; index < frames.size(); ++index) {
+    if (frames[index].hidden && !query.withHidden) continue;
+    const size_t number = count++;
+    if (query.number.value_or(number) != number) continue;
+    answer.frames.push_back({frames[index], number});
+    for (const FrameSlot& slot : slots[index])
+      answer.frames.back().locals.push_back(localOf(inquiry, slot));
+  }
+  if (query.number && answer.frames.empty())
+    throw UsageError(fmt::format("there is no frame {}: \"{}\" has {}, numbered from 0",
+                                 *query.number, answer.thread.name, countOf(count, "frame")));
+  return answer;
+}
+
+}  // namespace answers
+}  // namespace jddr

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include "commands/groups.h"
+#include "commands/workspace.h"
+#include "report/files/output_file.h"
+#include "report/junit/junit.h"
+#include "report/views/views.h"
+
+namespace jddr {
+namespace {
+
+answers::CheckQuery checkQueryOf(const Arguments& arguments) {
+  using enum Rule::Kind;
+  answers::CheckQuery query{.live = arguments.has("--live"),
+                            .allowsMissingClasses = arguments.has("--allow-missing"),
+                            .noDeadlocks = arguments.has("--no-deadlocks"),
+                            .noCrash = arguments.has("--no-crash")};
+  for (const Rule::Kind kind : {instances, bytes, retained, heap, growth})
+    for (const std::string& text : arguments.all(fmt::format("--{}", nameOf(kind))))
+      query.rules.push_back(parseRule(kind, text));
+  query.prepare(arguments.text("--baseline"));
+  return query;
+}
+
+void runCheck(WorkspaceInvocation& call) {
+  const answers::CheckQuery query = checkQueryOf(call.arguments);
+  std::vector<std::string> inputs = call.arguments.all("--baseline");
+  inputs.push_back(call.workspace.path());
+  std::optional<OutputFile> junit;
+  if (const auto path = call.arguments.text("--junit")) junit.emplace(*path, inputs);
+  const auto save = [&](const std::vector<Outcome>& outcomes) {
+    if (!junit) return;
+    junit->write(toJunit(inputs.back(), outcomes, call.redact));
+    junit->commit();
+  };
+  std::vector<Outcome> outcomes;
+  try {
+    outcomes = answers::check(call.opened(), query);
+  } catch (const std::runtime_error& cause) {
+    save({answers::undecidedFor(cause.what())});  // Or CI would show what an earlier run left.
+    throw;
+  }
+  save(outcomes);
+  call.show(outcomes);
+}
+
+void runReport(Invocation& call) {
+  OutputFile file(call.text("--output"), call.session.dump().path);
+  file.write(toHtmlPage(call.canvas(), answers::overview(call)));
+  file.commit();
+  call.show(WrittenFile{call.text("--output"), file.size()});
+}
+
+}  // namespace
+
+Commands gateCommands() {
+  using enum Parameter::Count;
+  return {
+      Command{"diff",
+              "How each class grew from this dump to a later one",
+              {{"FILE", "", "The later dump", required}, kLiveOnlyOption, kLimitOption},
+              "diff later.core --live",
+              [](Invocation& call) {
+                call.show(answers::diff(call, call.text("FILE"), call.has("--live")));
+              }}
+          .needing({Evidence::objects}),
+      {.name = "check",
+       .summary = "Fail if the dump breaks a limit, for CI",
+       .parameters = {{"--max-instances", "CLASS=N", "Limit a class's objects; * is a wildcard"},
+                      {"--max-bytes", "CLASS=SIZE", "Limit the bytes that they take"},
+                      {"--max-retained", "CLASS=SIZE", "Limit the bytes that they keep alive"},
+                      {"--max-heap", "SIZE", "Limit the bytes of all objects"},
+                      {"--baseline", "FILE", "Compare with a saved 'histo --json'"},
+                      {"--max-growth", "[CLASS=]AMOUNT",
+                       "Limit growth over the baseline, as a share or a size; 10% by default"},
+                      {"--no-deadlocks", "", "Allow no deadlock"},
+                      {"--no-crash", "", "Allow no crash and no OutOfMemoryError"},
+                      kLiveOnlyOption,
+                      {"--allow-missing", "",
+                       "Skip, rather than fail, a rule whose class is not loaded"},
+                      {"--junit", "FILE", "Also write the results as JUnit XML"}},
+       .example =
+           "check --live --max-heap 512m --max-instances java.lang.Thread=200 --no-deadlocks",
+       .runInWorkspace = runCheck},
+      {"report",
+       "Write one self-contained HTML page about the dump",
+       {{"-o,--output", "FILE", "The page to write", required}},
+       "report -o report.html",
+       runReport},
+  };
+}
+
+}  // namespace jddr

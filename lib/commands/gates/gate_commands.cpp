@@ -1,7 +1,0 @@
-#include "commands/gates/gate_commands.h"
-
-namespace jddr {
-
-Commands gateCommands() { return {diffCommand(), checkCommand(), reportCommand()}; }
-
-}  // namespace jddr

@@ -1,0 +1,124 @@
+#include "commands/groups.h"
+#include "commands/parsing.h"
+#include "report/views/views.h"
+
+namespace jddr {
+namespace {
+
+void runHisto(Invocation& call) {
+  call.show(answers::histo(
+      call, {call.has("--live"), call.has("--retained"), call.arguments.text("--class")}));
+}
+
+void runObjects(Invocation& call) {
+  Words fields;
+  for (const std::string& list : call.arguments.all("--fields"))
+    std::ranges::move(splitAt(',', list), std::back_inserter(fields));
+  std::erase(fields, "");
+  call.show(
+      answers::objects(call, {call.text("--class"), call.has("--subclasses"),
+                              call.arguments.all("--where"), fields, call.limit().value_or(0)}));
+}
+
+void runObject(Invocation& call) {
+  call.show(
+      answers::object(call, {call.address("ADDRESS"), call.arguments.count("--depth").value_or(1),
+                             call.limit(), !call.redact}));
+}
+
+}  // namespace
+
+Commands heapCommands() {
+  using enum Parameter::Count;
+  using enum Evidence;
+  constexpr Parameter kName{"NAME", "", "Only the names that hold this text, in any case"};
+  return {
+      Command{"histo",
+              "Count the heap's objects and bytes by class",
+              {{"--live", "", "Only the objects that are strongly reachable"},
+               {"--retained", "", "Live objects, with the bytes that each class keeps alive"},
+               {"--class", "CLASS", "Only these classes; * is a wildcard"},
+               kLimitOption},
+              "histo --class java.util.* --limit 10",
+              runHisto,
+              {"histogram"}}
+          .needing({objects}),
+      Command{"objects",
+              "List the objects of a class, or those whose fields meet conditions",
+              {{"--class", "CLASS", "The class; * is a wildcard", required},
+               {"--subclasses", "", "Also the classes that extend or implement it"},
+               {"--where", "FIELD=VALUE",
+                "A condition, with = != < <= > or >=; FIELD may be a path, a.b", any},
+               {"--fields", "FIELD,...", "Show these fields", any},
+               kLimitOption},
+              "objects --class java.util.HashMap --where size>100 --fields size,table.length",
+              runObjects}
+          .needing({objects}),
+      Command{"object",
+              "Show an object's header, fields and contents",
+              {{"ADDRESS", "", "Where the object starts", required},
+               {"--depth", "N", "Open the objects that it refers to, N levels in all (default 1)"},
+               {kLimitOption.name, "N", "Give at most N elements or entries; 0 gives all"}},
+              "object 0xfff01230 --depth 2",
+              runObject}
+          .needing({objects, fieldValues}),
+      Command{"regions",
+              "Account for every byte of the heap, region by region",
+              {kLimitOption},
+              "regions --limit 0",
+              [](Invocation& call) { call.show(answers::regions(call)); }}
+          .needing({objects, vmStructures}),
+      Command{"freelist",
+              "List the collector's free entries, with their sizes and fragmentation",
+              {kLimitOption},
+              "freelist --limit 100",
+              [](Invocation& call) { call.show(answers::freelist(call)); }}
+          .needing({vmStructures}),
+      Command{"verify",
+              "Check every object, reference, root and free list; exit 1 if any is wrong",
+              {kLimitOption},
+              "verify",
+              [](Invocation& call) { call.show(answers::verify(call)); }}
+          .needing({objects, vmStructures}),
+      Command{"classes",
+              "List the loaded classes, and those being unloaded or replaced",
+              {{"CLASS", "", "Only these classes; * is a wildcard"}, kLimitOption},
+              "classes java.util.concurrent.*",
+              [](Invocation& call) { call.show(answers::classes(call, call.text("CLASS", "*"))); }}
+          .needing({objects}),
+      Command{"class",
+              "Show a class: its loader, fields, static values and methods",
+              {{"CLASS", "", "Each class of this name is shown", required}},
+              "class java.lang.Thread",
+              [](Invocation& call) { call.show(answers::classDetails(call, call.text("CLASS"))); }}
+          .needing({objects, fieldValues}),
+      Command{"loaders",
+              "List the class loaders, their classes and instances, and classes loaded twice",
+              {kLimitOption},
+              "loaders",
+              [](Invocation& call) { call.show(answers::loaders(call)); }}
+          .needing({objects}),
+      Command{
+          "layout",
+          "Show how the VM lays out objects, or one class with its gaps and padding",
+          {{"CLASS", "", "The class to draw"}},
+          "layout java.util.HashMap",
+          [](Invocation& call) { call.show(answers::layout(call, call.arguments.text("CLASS"))); }}
+          .needing({vmStructures}),
+      Command{
+          "flags",
+          "List the VM's options, those that are not the default first",
+          {kName, kLimitOption},
+          "flags heap",
+          [](Invocation& call) { call.show(answers::flags(call, call.arguments.text("NAME"))); }}
+          .needing({vmSettings}),
+      Command{"properties",
+              "List the system properties",
+              {kName},
+              "properties java.vm",
+              [](Invocation& call) { call.show(answers::properties(call, call.text("NAME"))); }}
+          .needing({fieldValues}),
+  };
+}
+
+}  // namespace jddr

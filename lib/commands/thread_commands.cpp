@@ -1,0 +1,108 @@
+#include "commands/groups.h"
+#include "commands/workspace.h"
+#include "report/views/views.h"
+
+namespace jddr {
+namespace {
+
+void runTriage(WorkspaceInvocation& call) {
+  std::vector<std::string> paths = call.arguments.all("FILES");
+  if (paths.empty())
+    return call.show(answers::triage(call.opened(), !call.arguments.has("--no-heap")));
+  paths.insert(paths.begin(), call.workspace.path());
+  call.show(answers::triage(paths, call.workspace.options(), call.work));
+}
+
+void runThreads(Invocation& call) {
+  using enum ThreadState;
+  const std::array states{unstarted, runnable, blocked, waiting, timedWaiting, terminated};
+  call.show(answers::threads(call, {.names = call.arguments.all("--name"),
+                                    .methods = call.arguments.all("--method"),
+                                    .states = call.choices("--state", states),
+                                    .id = call.arguments.count("--id"),
+                                    .withVirtual = call.has("--virtual"),
+                                    .withHidden = call.has("--hidden"),
+                                    .grouped = call.has("--group"),
+                                    .showNative = call.has("--native"),
+                                    .showDetail = call.has("--detail"),
+                                    .showFrames = call.arguments.count("--depth").value_or(0),
+                                    .limit = call.limit().value_or(0)}));
+}
+
+void runFrame(Invocation& call) {
+  call.show(answers::frame(call, {call.text("THREAD"), call.arguments.count("NUMBER"),
+                                  call.has("--virtual"), call.has("--hidden")}));
+}
+
+void runLocks(Invocation& call) {
+  call.show(
+      answers::locks(call, call.has("--all"), call.has("--virtual"), call.limit().value_or(0)));
+}
+
+}  // namespace
+
+Commands threadCommands() {
+  using enum Parameter::Count;
+  using enum Evidence;
+  return {
+      {.name = "triage",
+       .summary = "Why the dump was written, and what to run next, on one screen",
+       .parameters = {{"FILES", "", "More dumps: all are then grouped by signature", any},
+                      {"--no-heap", "", "Do not count the heap's objects"}},
+       .example = "triage",
+       .runInWorkspace = runTriage},
+      Command{"crash",
+              "The real signal, with its thread, frames, registers and instructions",
+              {},
+              "crash",
+              [](Invocation& call) { call.show(answers::crash(call)); }}
+          .needing({nativeStacks}),
+      Command{"threads",
+              "Every thread's state and stack, as jstack prints them",
+              {{"--name", "TEXT", "Only threads with this in their name; * is a wildcard"},
+               {"--id", "N", "Only the thread with this Java id, native id or address"},
+               {"--state", "STATE", "Only threads in this Thread.State"},
+               {"--method", "TEXT", "Only threads with this in a frame's class and method"},
+               {"--group", "", "Fold threads with the same stack"},
+               kVirtualOption,
+               {"--native", "", "Print C and C++ frames too; JSON always has them"},
+               {"--detail", "", "Print each frame's type and bytecode index"},
+               kHiddenOption,
+               {"--depth", "N", "Print at most N Java frames of a thread"},
+               {kLimitOption.name, "N", "Give at most N threads"}},
+              "threads --state blocked --group",
+              runThreads}
+          .needing({javaStacks}),
+      Command{"frame",
+              "The locals and operands in a thread's frames",
+              {{"THREAD", "", "Its name, Java id, native id or address", required},
+               {"NUMBER", "", "Only this frame; the innermost is 0"},
+               kVirtualOption,
+               kHiddenOption},
+              "frame main 2",
+              runFrame}
+          .needing({javaStacks, locals}),
+      Command{"locks",
+              "Monitors and java.util.concurrent locks, with their owners and waiters",
+              {{"--all", "", "Walk the heap for java.util.concurrent locks that nobody waits for"},
+               kVirtualOption,
+               kLimitOption},
+              "locks",
+              runLocks}
+          .needing({locks}),
+      Command{"deadlocks",
+              "Cycles of threads that wait for each other's locks",
+              {kVirtualOption},
+              "deadlocks",
+              [](Invocation& call) { call.show(answers::deadlocks(call, call.has("--virtual"))); }}
+          .needing({locks}),
+      Command{"whatis",
+              "What is at an address: an object, class, method, code, stack or module",
+              {{"ADDRESS", "", "Any address", required}},
+              "whatis 0x7f3a2c01b2e8",
+              [](Invocation& call) { call.show(answers::whatis(call, call.address("ADDRESS"))); }}
+          .needing({rawMemory}),
+  };
+}
+
+}  // namespace jddr

@@ -1,0 +1,96 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "ddr/openj9/views.h"
+#include "openj9/code/vtable.h"
+
+namespace jddr::ddr {
+namespace {
+
+void runVirtualTables(Invocation& invocation) {
+  const auto& code = threadsOf(invocation).code();
+  const Address address = invocation.address("CLASS");
+  const Class* klass = invocation.jvm().classes().byAddress(address);
+  if (klass == nullptr)
+    throw Unanswerable("no J9Class is at " + hex(address) + "; see !classforname");
+  invocation.report.line(
+      fmt::format("VTable of {}  {}", klass->name, commandFor(invocation, "j9class", address)),
+      Style::heading);
+  size_t number = 0;
+  const auto entries = openj9::code::readVirtualTable(invocation.jvm(), *klass);
+  invocation.report.set(
+      "methods", Value::listOf(entries, [&](const auto& entry) {
+        std::string name;
+        invocation.work.diagnostics.attempt("a virtual method",
+                                            [&] { name = code.method(entry.method).fullName(); });
+        invocation.report.line(fmt::format(
+            "{:4}  {}  {}{}", ++number, commandFor(invocation, "j9method", entry.method),
+            entry.compiledTarget == 0 ? "" : hex(entry.compiledTarget) + "  ", name));
+        return Value::Record{{"method", Value::Hex{entry.method}},
+                             {"name", Value::textOrNull(name)},
+                             {"compiled_target", Value::address(entry.compiledTarget)}};
+      }));
+}
+
+void runJitMetadata(Invocation& invocation) {
+  const auto& code = threadsOf(invocation).code();
+  const Address pc = invocation.address("PC");
+  const openj9::code::CompiledMethod* body = code.compiledAt(pc);
+  if (body == nullptr) throw Unanswerable(hex(pc) + " is in no compiled method; see whatis");
+  Report& report = invocation.report;
+  report.line(fmt::format("{} is {} bytes into {}", hex(pc),
+                          pc - body->metadata().startPC().value(), body->metadata().formatShort()));
+  report.set("metadata", Value::Hex{body->metadata().address()});
+  report.set(
+      "scopes", Value::listOf(body->scopesAt(pc), [&](const auto& scope) {
+        const openj9::code::Method& method = code.method(scope.method);
+        std::optional<int> line;
+        if (scope.bci) line = method.lineAt(*scope.bci);
+        report.line(fmt::format("  {}   {}{}{}", method.pointer().formatShort(), method.fullName(),
+                                scope.bci ? fmt::format(", bci {}", *scope.bci) : "",
+                                line ? fmt::format(", line {}", *line) : ""));
+        return Value::Record{{"method", Value::Hex{scope.method}},
+                             {"name", method.fullName()},
+                             {"bci", scope.bci},
+                             {"line", line}};
+      }));
+  showStructureAt(invocation, *invocation.jvm().context().structures().find("J9JITExceptionTable"),
+                  body->metadata().address());
+}
+
+void runCompiledMethods(Invocation& invocation) {
+  const auto& code = threadsOf(invocation).code();
+  Diagnostics& diagnostics = invocation.work.diagnostics;
+  std::vector<Table::Row> rows;
+  for (const auto& body : code.compiledBodies(diagnostics)) {
+    diagnostics.attempt("a compiled method", [&] {
+      const AddressRange warm = openj9::code::warmCodeOf(body);
+      const AddressRange cold = openj9::code::coldCodeOf(body);
+      rows.push_back({Value::Hex{warm.start}, Value::Hex{warm.end}, warm.size() + cold.size(),
+                      Value::Hex{body.address()},
+                      code.method(body.ramMethod().address()).fullName()});
+    });
+  }
+  invocation.report.table(
+      "methods", invocation.limited(Table::of({"start", "end", "bytes", "metadata", "name"},
+                                              std::move(rows), std::identity())));
+}
+
+}  // namespace
+
+Commands compiledCodeViews() {
+  return {
+      {"!j9vtables",
+       "A class's virtual methods, for the interpreter and for compiled code",
+       {{"CLASS", "", "The address of a J9Class", Parameter::Count::required}},
+       "!j9vtables 0x4a300",
+       runVirtualTables},
+      {"!jitmetadatafrompc",
+       "The compiled method at a pc, what is inlined there, and its metadata",
+       {{"PC", "", "A return address in compiled code", Parameter::Count::required}},
+       "!jitmetadatafrompc 0x7f31c4012345",
+       runJitMetadata},
+      {"info jitm", "OpenJ9's compiled methods", {kLimitOption}, "info jitm", runCompiledMethods}};
+}
+
+}  // namespace jddr::ddr

@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+
+#include "analysis/threads/thread_set.h"
+#include "base/text.h"
+#include "commands/parsing.h"
+#include "ddr/groups.h"
+#include "ddr/openj9/views.h"
+#include "openj9/stacks/dump_cause.h"
+#include "openj9/stacks/thread_list.h"
+
+namespace jddr::ddr {
+namespace {
+
+using openj9::stacks::J9VMThreadPointer;
+
+Value::Record writeVmThread(const Invocation& invocation, const Thread& thread) {
+  const J9VMThreadPointer vmThread(invocation.jvm().context(), thread.address);
+  invocation.report.line(fmt::format("{}  {}  {}  tid {} ({}) // ({})",
+                                     commandFor(invocation, "stack", thread.address),
+                                     vmThread.formatShort(), vmThread.osThread().formatShort(),
+                                     hex(thread.nativeId), thread.nativeId, thread.name));
+  if (const auto own = openj9::stacks::mountedContinuation(vmThread)) {
+    invocation.report.line("  That stack is a virtual thread's; the carrier's own is " +
+                           commandFor(invocation, "stack", own->address()));
+  }
+  return {{"name", thread.name},
+          {"j9vmthread", Value::Hex{thread.address}},
+          {"j9thread", Value::address(vmThread.osThread().address())},
+          {"tid", thread.nativeId}};
+}
+
+void writeThreadFlags(const Invocation& invocation, const Thread& thread, Value::Record& record) {
+  const J9VMThreadPointer vmThread(invocation.jvm().context(), thread.address);
+  const uint64_t publicFlags = vmThread.publicFlags().value();
+  const uint64_t privateFlags = vmThread.privateFlags().value();
+  const std::optional<UDATA> inNative = vmThread.inNative();
+  invocation.report.line(
+      fmt::format("  publicFlags={} privateFlags={}{}", hex(publicFlags), hex(privateFlags),
+                  inNative ? fmt::format(" inNative={}", inNative->value()) : ""));
+  record.emplace_back("public_flags", Value::Hex{publicFlags});
+  record.emplace_back("private_flags", Value::Hex{privateFlags});
+}
+
+std::vector<Thread> threadsToList(const Invocation& invocation, std::string_view view) {
+  std::vector<Thread> threads = threadsOf(invocation).all();
+  const std::optional<uint64_t> id = invocation.arguments.count("TID");
+  if (id.has_value() != (view == "search"))
+    throw UsageError("a thread id goes with search, as in: !threads search 4242");
+  if (id) std::erase_if(threads, [&](const Thread& each) { return each.nativeId != *id; });
+  if (id && threads.empty()) invocation.report.line(fmt::format("No thread has the id {}.", *id));
+  return threads;
+}
+
+void runVmThreads(Invocation& invocation) {
+  const std::string view = toLower(invocation.arguments.text("VIEW").value_or(""));
+  constexpr std::string_view kViews[] = {"", "stack", "stackslots", "flags", "search", "monitors"};
+  if (std::ranges::count(kViews, view) == 0)
+    throw UsageError("the views of !threads are stack, stackslots, flags, monitors and search TID");
+  const auto& threads = threadsOf(invocation);
+  Diagnostics& diagnostics = invocation.work.diagnostics;
+  const auto monitors = view == "monitors" ? threads.monitors(diagnostics) : std::vector<Monitor>();
+
+  Value::List list;
+  for (const Thread& thread : threadsToList(invocation, view)) {
+    diagnostics.attempt("the thread at " + hex(thread.address), [&] {
+      Value::Record record = writeVmThread(invocation, thread);
+      const Thread running =
+          openj9::stacks::readMountedThread(invocation.jvm(), thread, diagnostics).value_or(thread);
+      if (view == "flags") writeThreadFlags(invocation, thread, record);
+      if (view == "monitors")
+        record.emplace_back("monitors", writeMonitorsOf(invocation, running, monitors));
+      if (view.starts_with("stack")) {
+        record.emplace_back("frames", writeStack(invocation, threads.stackOf(running, diagnostics),
+                                                 view == "stackslots"));
+        invocation.report.line();
+      }
+      list.emplace_back(std::move(record));
+    });
+  }
+  invocation.report.set("threads", std::move(list));
+}
+
+void runVirtualThreads(Invocation& invocation) {
+  const std::vector<Thread> threads = threadsOf(invocation).virtualThreads(invocation.work);
+  invocation.report.set(
+      "threads", Value::listOf(threads, [&](const Thread& thread) {
+        const bool isMounted = thread.carrier != 0;
+        invocation.report.line(fmt::format(
+            "{}  {}  {}  {} // #{} ({})", commandFor(invocation, "stack", thread.address),
+            commandFor(invocation, isMounted ? "j9vmthread" : "j9vmcontinuation", thread.address),
+            commandFor(invocation, "j9object", thread.object), nameOf(thread.state), thread.javaId,
+            thread.name));
+        return Value::Record{{"name", thread.name},
+                             {"id", thread.javaId},
+                             {"state", nameOf(thread.state)},
+                             {"object", Value::Hex{thread.object}},
+                             {"continuation", Value::address(isMounted ? 0 : thread.address)},
+                             {"carrier", Value::address(thread.carrier)}};
+      }));
+  invocation.report.line(countOf(threads.size(), "virtual thread") + ".");
+}
+
+void runGpInfo(Invocation& invocation) {
+  Report& report = invocation.report;
+  const auto crash = openj9::stacks::readCrashRecord(requireOpenJ9(invocation));
+  if (!crash) {
+    report.line("The VM recorded no crash: the dump has no J9RASCrashInfo.");
+    report.set("gpinfo", nullptr);
+    return;
+  }
+  report.line("Failing Thread: " + commandFor(invocation, "j9vmthread", crash->thread));
+  report.line(
+      fmt::format("Failing Thread ID: {} ({})", hex(crash->nativeThreadId), crash->nativeThreadId));
+  report.line("gpInfo:");
+  for (const std::string& line : splitAt('\n', crash->text))
+    if (!line.empty()) report.line(line);
+  report.set("gpinfo", Value::Record{{"j9vmthread", Value::address(crash->thread)},
+                                     {"tid", crash->nativeThreadId},
+                                     {"text", crash->text}});
+}
+
+}  // namespace
+
+Commands threadViews() {
+  return {
+      {"!threads",
+       "OpenJ9's threads, with the commands that open each",
+       {{"VIEW", "", "stack, stackslots, flags, monitors or search"},
+        {"TID", "", "The native thread id to search for"}},
+       "!threads stack",
+       runVmThreads},
+      {"!vthreads", "OpenJ9's virtual threads, mounted or not", {}, "!vthreads", runVirtualThreads},
+      {"!gpinfo", "OpenJ9's own record of a crash", {}, "!gpinfo", runGpInfo}};
+}
+
+}  // namespace jddr::ddr

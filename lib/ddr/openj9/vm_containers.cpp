@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "ddr/groups.h"
+#include "openj9/containers/hash_table.h"
+#include "openj9/containers/segment_list.h"
+#include "openj9/gc/collector.h"
+#include "openj9/gc/region_table.h"
+
+namespace jddr {
+namespace {
+
+using openj9::J9MemorySegmentListPointer;
+using openj9::J9MemorySegmentPointer;
+
+Table tableOfRows(std::vector<std::string> columns, std::vector<Table::Row> rows) {
+  return Table::of(std::move(columns), std::move(rows), std::identity());
+}
+
+void runDumpAllRegions(Invocation& invocation) {
+  const Jvm& jvm = requireOpenJ9(invocation);
+  const auto view = invocation.arguments.text("VIEW");
+  if (view && !equalsIgnoringCase(*view, "stats"))
+    throw UsageError(fmt::format("'{}' is no view; give stats, or nothing", *view));
+  std::vector<Table::Row> rows;
+  std::map<std::string_view, uint64_t> countByType;
+  for (const auto& [range, descriptor, type] :
+       openj9::gc::readVmRegions(jvm, invocation.work.diagnostics)) {
+    ++countByType[type];
+    rows.push_back({Value::Hex{descriptor.address()}, Value::Hex{range.start},
+                    Value::Hex{range.end}, Value::address(descriptor._memorySubSpace().address()),
+                    range.size(), type});
+  }
+  if (!view) {
+    invocation.report.table(
+        "regions", invocation.limited(tableOfRows(
+                       {"region", "start", "end", "subspace", "bytes", "type"}, std::move(rows))));
+    invocation.report.line();
+  }
+  std::vector<Table::Row> counts;
+  counts.reserve(countByType.size());
+  for (const auto& [type, count] : countByType) counts.push_back({count, type});
+  invocation.report.table("types", tableOfRows({"regions", "type"}, std::move(counts)));
+}
+
+void showSegments(Invocation& invocation,
+                  const std::vector<std::pair<std::string, J9MemorySegmentListPointer>>& lists) {
+  std::vector<Table::Row> rows;
+  std::vector<Table::Row> totals;
+  for (const auto& named : lists) {
+    const size_t before = rows.size();
+    uint64_t bytes = 0;
+    invocation.work.diagnostics.attempt(named.first + " ends early", [&] {
+      openj9::forEachSegment(named.second, [&](J9MemorySegmentPointer segment) {
+        rows.push_back(
+            {named.first, Value::Hex{segment.address()}, Value::Hex{segment.heapBase().address()},
+             Value::Hex{segment.heapAlloc().address()}, Value::Hex{segment.heapTop().address()},
+             Value::Hex{segment.type().value()}, segment.size().value()});
+        bytes += segment.size().value();
+      });
+    });
+    totals.push_back(
+        {named.first, Value::address(named.second.address()), rows.size() - before, bytes});
+  }
+  invocation.report.table(
+      "segments",
+      invocation.limited(tableOfRows({"list", "segment", "start", "alloc", "end", "type", "bytes"},
+                                     std::move(rows))));
+  invocation.report.line();
+  invocation.report.table("lists",
+                          tableOfRows({"list", "address", "segments", "bytes"}, std::move(totals)));
+}
+
+void runDumpAllSegments(Invocation& invocation) {
+  const auto vm = openj9::gc::vmOf(requireOpenJ9(invocation));
+  std::vector<std::pair<std::string, J9MemorySegmentListPointer>> lists{
+      {"memorySegments", vm.memorySegments()}, {"classMemorySegments", vm.classMemorySegments()}};
+  if (const auto jit = openj9::gc::J9JITConfigPointer::cast(vm.jitConfig()); !jit.isNull()) {
+    lists.emplace_back("codeCacheList", jit.codeCacheList());
+    lists.emplace_back("dataCacheList", jit.dataCacheList());
+  }
+  showSegments(invocation, lists);
+}
+
+template <class Pointer>
+Pointer containerAt(const Invocation& invocation) {
+  const Pointer container(requireOpenJ9(invocation).context(), invocation.address("ADDRESS"));
+  if (!container.memory().has(container.address(), container.structureSize()))
+    throw Unanswerable(fmt::format("the dump has no {} at {}",
+                                   Pointer::typeName(container.context()),
+                                   hex(container.address())));
+  return container;
+}
+
+void runDumpSegmentsInList(Invocation& invocation) {
+  showSegments(invocation,
+               {{"J9MemorySegmentList", containerAt<J9MemorySegmentListPointer>(invocation)}});
+}
+
+template <class Pointer>
+void showElements(Invocation& invocation, void (*walk)(Pointer, const openj9::ElementVisitor&)) {
+  const auto container = containerAt<Pointer>(invocation);
+  std::vector<Table::Row> rows;
+  invocation.work.diagnostics.attempt(
+      fmt::format("this is no {}, or a damaged one", Pointer::typeName(container.context())), [&] {
+        walk(container, [&](VoidPointer element) {
+          rows.push_back({rows.size(), Value::Hex{element.address()},
+                          Value::Hex{element.memory().readWord(element.address())}});
+        });
+      });
+  const size_t count = rows.size();
+  invocation.report.table("elements", invocation.limited(tableOfRows(
+                                          {"index", "address", "first_word"}, std::move(rows))));
+  invocation.report.facts("total", {{"elements", count}});
+}
+
+Parameter containerParameter(std::string_view help) {
+  return {"ADDRESS", "", help, Parameter::Count::required};
+}
+
+}  // namespace
+
+Commands vmContainerCommands() {
+  return {
+      {"!dumpallregions",
+       "List the collector's region descriptors",
+       {{"VIEW", "", "stats: give only the count of each type"}, kLimitOption},
+       "!dumpallregions stats",
+       runDumpAllRegions},
+      {"!dumpallsegments",
+       "List the segments of the VM's, the classes' and the JIT's memory",
+       {kLimitOption},
+       "!dumpallsegments",
+       runDumpAllSegments},
+      {"!dumpsegmentsinlist",
+       "List the segments of one list",
+       {containerParameter("A J9MemorySegmentList"), kLimitOption},
+       "!dumpsegmentsinlist vm->classMemorySegments",
+       runDumpSegmentsInList},
+      {"!walkj9pool",
+       "List the elements of a pool",
+       {containerParameter("A J9Pool"), kLimitOption},
+       "!walkj9pool vm->classLoaderBlocks",
+       [](Invocation& invocation) { showElements(invocation, openj9::forEachInPool); }},
+      {"!walkj9hashtable",
+       "List the entries of a hash table",
+       {containerParameter("A J9HashTable"), kLimitOption},
+       "!walkj9hashtable vm->systemClassLoader->classHashTable",
+       [](Invocation& invocation) { showElements(invocation, openj9::forEachInHashTable); }},
+  };
+}
+
+}  // namespace jddr

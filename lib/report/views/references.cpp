@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "report/views/views.h"
+
+namespace jddr {
+namespace {
+
+constexpr size_t kReferenceTextRows = 40;
+
+Value threadOf(const Root& root) {
+  return root.thread != nullptr ? Value(root.thread->name) : Value();
+}
+
+Value stepValue(const PathStep& step) {
+  Value::Record record{{"address", Value::address(step.object.address)},
+                       {"class", step.className()},
+                       {"field", step.link ? Value(step.link->name()) : Value()},
+                       {"static", step.link && step.link->isStatic()}};
+  if (step.link && !step.link->strong) record.emplace_back("weak", true);
+  if (step.foldedSteps != 0) record.emplace_back("folded_steps", step.foldedSteps);
+  return record;
+}
+
+std::string stepText(const PathStep& step) {
+  if (step.link && step.link->isStatic())
+    return fmt::format("static {}.{}", step.className(), step.link->name());
+  std::string name = displayNameOf(step.object, step.mirrored);
+  if (!step.link) return name;
+  return name + (step.link->field != nullptr ? " ." : " ") + step.link->name() +
+         (step.link->strong ? "" : " (not strong)");
+}
+
+Value::Record pathKeys(const RootPath& path) {
+  return {{"root", rootValue(path.root)}, {"path", stepsValue(path.steps)}};
+}
+
+}  // namespace
+
+Value rootValue(const Root& root) {
+  return Value::Record{{"kind", nameOf(root.kind)},
+                       {"address", Value::address(root.object)},
+                       {"thread", threadOf(root)},
+                       {"frame", root.frame},
+                       {"conservative", root.conservative}};
+}
+
+Value stepsValue(std::vector<PathStep> steps) {
+  const auto kept = std::make_shared<const std::vector<PathStep>>(std::move(steps));
+  return Value::LazyList{kept->size(), [kept](size_t index) { return stepValue((*kept)[index]); }};
+}
+
+void drawPath(const Canvas& out, const std::string& root, RootPath path) {
+  out->line("Root: " + root);
+  path = folded(std::move(path));
+  for (const PathStep& step : path.steps) {
+    out->line(fmt::format("  {}  {}", hex(step.object.address), stepText(step)));
+    if (step.foldedSteps != 0)
+      out->line(fmt::format("  ... {} more like this", countOf(step.foldedSteps, "step")),
+                Style::faint);
+  }
+}
+
+void draw(const Canvas& out, answers::RootList roots) {
+  Value::Record byKind;
+  for (const auto& [kind, count] : roots.counts) {
+    byKind.emplace_back(nameOf(kind), count);
+    out->fact(std::string(nameOf(kind)), count);
+  }
+  out->set("kinds", byKind);
+  if (!byKind.empty()) out->line();
+  const auto row = [](const answers::RootedObject& root) -> Table::Row {
+    return {nameOf(root.kind),
+            Value::address(root.object),
+            root.klass->name,
+            threadOf(root),
+            root.frame,
+            root.conservative,
+            root.mirrored != nullptr ? Value(root.mirrored->name) : Value()};
+  };
+  Table table =
+      Table::of({"kind", "address", "class", "thread", "frame", "conservative", "stands_for"},
+                std::move(roots.roots), row);
+  out->table("roots", out.limited(std::move(table), kReferenceTextRows));
+}
+
+void draw(const Canvas& out, const answers::Referrers& referrers) {
+  for (const Root& root : firstOf(referrers.roots, kReferenceTextRows))
+    out->line("Root: " + referrers.describeRoot(root));
+  if (referrers.roots.size() > kReferenceTextRows)
+    out->line(fmt::format("({} in all)", countOf(referrers.roots.size(), "root")), Style::faint);
+  out->set("roots", Value::listOf(referrers.roots, rootValue));
+  const auto row = [at = referrers.referrers.at](size_t index) -> Table::Row {
+    const answers::Referrer each = at(index);
+    return {Value::address(each.object.address),
+            each.className(),
+            each.link->name(),
+            each.link->isStatic(),
+            each.link->strong,
+            each.live};
+  };
+  out->table("referrers", out.limited({{"address", "class", "field", "static", "strong", "live"},
+                                       referrers.referrers.count,
+                                       row},
+                                      kReferenceTextRows));
+}
+
+void draw(const Canvas& out, const answers::Paths& paths) {
+  const size_t count = paths.paths.size();
+  out->setAll(count == 0 ? Value::Record{{"root", nullptr}, {"path", nullptr}}
+                         : pathKeys(paths.paths[0]));
+  if (paths.query.all)
+    out->setAll({{"paths", Value::listOf(paths.paths, pathKeys)}, {"total_paths", paths.total}});
+  if (count == 0) {
+    out->line(fmt::format("The {} at {} is dead: {}.", paths.klass->name, hex(paths.query.address),
+                          paths.query.weak
+                              ? "no path leads to it"
+                              : "no strong path leads to it; --weak looks for a weak one"));
+  }
+  for (size_t index = 0; index < count; ++index) {
+    if (index != 0) out->line();
+    drawPath(out, paths.rootDescriptions[index], paths.paths[index]);
+  }
+  if (count < paths.total) {
+    out->line(fmt::format("({} of {} paths; --limit N shows more, --limit 0 all)",
+                          withCommas(count), withCommas(paths.total)),
+              Style::faint);
+  }
+}
+
+}  // namespace jddr

@@ -1,0 +1,155 @@
+#include <fmt/chrono.h>
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "commands/script.h"
+#include "commands/workspace.h"
+#include "report/views/views.h"
+#include "shell/command_table.h"
+#include "shell/help.h"
+#include "shell/lookup.h"
+
+namespace jddr {
+namespace {
+
+constexpr uint64_t kHistoryLinesShown = 20;
+
+void runHelp(WorkspaceInvocation& call) {
+  const Words topic = call.arguments.all("COMMAND");
+  if (topic.empty()) return describeProgram(call.report);
+  describeCommand(*requireCall(topic).command, call.report);
+}
+
+void runQuit(WorkspaceInvocation& call) { call.workspace.shell.quit = true; }
+
+void runOpen(WorkspaceInvocation& call) {
+  call.workspace.open(call.arguments.text("FILE").value_or(""), call.work);
+  call.show(answers::info(call.opened()));
+}
+
+void runClose(WorkspaceInvocation& call) { call.workspace.close(); }
+
+void runScriptFile(WorkspaceInvocation& call) {
+  call.workspace.shell.nextLines = readScript(call.arguments.text("FILE").value_or(""));
+}
+
+void runHistory(WorkspaceInvocation& call) {
+  ShellState& shell = call.workspace.shell;
+  const std::optional<uint64_t> number = call.arguments.count("N");
+  if (call.arguments.has("--run")) {
+    const uint64_t index = number.value_or(shell.history.size() - 1);
+    if (index >= shell.history.size()) throw UsageError("the history has no such line");
+    shell.nextLines = {shell.history[index]};
+    return;
+  }
+  const size_t shown =
+      std::min<uint64_t>(number.value_or(kHistoryLinesShown), shell.history.size());
+  const auto row = [&shell, first = shell.history.size() - shown](size_t index) -> Table::Row {
+    return {first + index, shell.history[first + index]};
+  };
+  call.report.table("history", {{"number", "line"}, shown, row});
+}
+
+void runPwd(WorkspaceInvocation& call) {
+  const std::string folder = std::filesystem::current_path();
+  call.report.line(folder);
+  call.report.set("directory", folder);
+}
+
+void runCd(WorkspaceInvocation& call) {
+  const std::string folder = call.arguments.text("DIR").value_or("");
+  std::error_code error;
+  std::filesystem::current_path(folder, error);
+  if (error) throw UsageError(fmt::format("cannot change to {}: {}", folder, error.message()));
+}
+
+void runShowLogging(WorkspaceInvocation& call) {
+  const Transcript& transcript = call.workspace.shell.transcript;
+  call.report.facts("logging", {{"logging", transcript.file != nullptr},
+                                {"file", Value::textOrNull(transcript.path)},
+                                {"overwrite", transcript.overwrite}});
+}
+
+void runSetLogging(WorkspaceInvocation& call) {
+  Transcript& transcript = call.workspace.shell.transcript;
+  const std::string setting = toLower(call.arguments.text("SETTING").value_or(""));
+  const std::string value = call.arguments.text("VALUE").value_or("");
+  if (setting == "on" && value.empty()) {
+    if (transcript.path.empty())
+      transcript.path = fmt::format("jddr.{:%Y%m%d.%H%M%S}.txt", fmt::localtime(time(nullptr)));
+    if (!transcript.file)
+      transcript.file = call.workspace.openOutput(transcript.path, !transcript.overwrite);
+  } else if (setting == "off" && value.empty()) {
+    transcript.file.reset();
+  } else if (setting == "file" && !value.empty()) {
+    transcript.path = value;
+  } else if (setting == "overwrite" && (toLower(value) == "on" || toLower(value) == "off")) {
+    transcript.overwrite = toLower(value) == "on";
+  } else {
+    throw UsageError("'set logging' takes on, off, file FILE, overwrite on or overwrite off");
+  }
+  runShowLogging(call);
+}
+
+}  // namespace
+
+Commands shellCommands() {
+  using enum Parameter::Count;
+  return {
+      {.name = "help",
+       .summary = "List the commands, or explain one",
+       .parameters = {{"COMMAND", "", "The command to explain", any}},
+       .example = "help histo",
+       .aliases = {"?", "!j9help"},
+       .runInWorkspace = runHelp},
+      {.name = "open",
+       .summary = "Open another dump in place of this one",
+       .parameters = {{"FILE", "", "A dump, or an archive that holds one", required}},
+       .example = "open core.20260301.dmp",
+       .runInWorkspace = runOpen},
+      {.name = "close",
+       .summary = "Close the dump",
+       .example = "close",
+       .runInWorkspace = runClose},
+      {.name = "run",
+       .summary = "Run the commands in a file",
+       .parameters = {{"FILE", "", "One command to a line", required}},
+       .example = "run first-look.txt",
+       .aliases = {"cmdfile"},
+       .runInWorkspace = runScriptFile},
+      {.name = "history",
+       .summary = "List the lines that have been run, or run one again",
+       .parameters = {{"N", "", "How many lines to list; with -r, the line's number"},
+                      {"-r,--run", "", "Run line N again, or else the last line"}},
+       .example = "history 5",
+       .aliases = {"his"},
+       .runInWorkspace = runHistory},
+      {.name = "set logging",
+       .summary = "Copy the commands and their answers to a file",
+       .parameters = {{"SETTING", "", "on, off, file or overwrite", required},
+                      {"VALUE", "", "The file's name; on or off for overwrite"}},
+       .example = "set logging file notes.txt",
+       .runInWorkspace = runSetLogging},
+      {.name = "show logging",
+       .summary = "Show the settings of 'set logging'",
+       .example = "show logging",
+       .runInWorkspace = runShowLogging},
+      {.name = "cd",
+       .summary = "Change the folder that file names are relative to",
+       .parameters = {{"DIR", "", "The folder", required}},
+       .example = "cd /tmp",
+       .runInWorkspace = runCd},
+      {.name = "pwd",
+       .summary = "Show the folder that file names are relative to",
+       .example = "pwd",
+       .runInWorkspace = runPwd},
+      {.name = "quit",
+       .summary = "Leave the shell, or end a script",
+       .example = "quit",
+       .aliases = {"exit", "q", "!quit", "!exit"},
+       .runInWorkspace = runQuit},
+  };
+}
+
+}  // namespace jddr
