@@ -20,10 +20,10 @@ double JavaValue::floating() const {
 }
 
 ObjectReader::ObjectReader(const Jvm& jvm)
-    : memory_(jvm.memory()), classes_(jvm.classes()), model_(jvm.objects()) {}
+    : jvm_(jvm), classes_(jvm.classes()), model_(jvm.objects()) {}
 
 JavaValue ObjectReader::decode(JavaType type, const uint8_t* bytes, unsigned size) const {
-  uint64_t bits = loadUnsigned(bytes, size, memory_.target().byteOrder);
+  uint64_t bits = loadUnsigned(bytes, size, jvm_.memory().target().byteOrder);
   if (type == JavaType::reference) {
     if (size == model_.layout().references.bytes) {
       model_.decodeSlots({&bits, 1});
@@ -38,8 +38,9 @@ JavaValue ObjectReader::decode(JavaType type, const uint8_t* bytes, unsigned siz
 }
 
 JavaValue ObjectReader::read(Address object, const Field& field) const {
-  const Address address = field.staticAddress != 0 ? field.staticAddress : object + field.offset;
-  return decode(field.type, memory_.bytes(address, field.bytes).data(), field.bytes);
+  const Bytes bytes = field.staticAddress != 0 ? jvm_.heapBytes(field.staticAddress, 0, field.bytes)
+                                               : jvm_.heapBytes(object, field.offset, field.bytes);
+  return decode(field.type, bytes.data(), field.bytes);
 }
 
 JavaValue ObjectReader::get(const Object& object, const JavaField& field) const {
@@ -101,7 +102,7 @@ std::vector<uint8_t> ObjectReader::arrayBytes(const Object& array, uint64_t offs
     const uint64_t taken = std::min(chunk.size() - skipped, size - data.size());
     offset -= skipped;
     if (taken == 0) continue;
-    const Bytes bytes = memory_.bytes(chunk.start + skipped, taken);
+    const Bytes bytes = jvm_.heapBytes(chunk.start, skipped, taken);
     data.insert(data.end(), bytes.begin(), bytes.end());
   }
   if (data.size() != size) throw CorruptData(array.address, "the array's data is incomplete");
@@ -158,8 +159,8 @@ DumpText ObjectReader::text(const Object& string, uint64_t maxCharacters) const 
   const std::vector<uint8_t> data = arrayBytes(array, 0, count * width);
   std::u16string units(count, u'\0');
   for (uint64_t i = 0; i < count; ++i)
-    units[i] =
-        static_cast<char16_t>(loadUnsigned(&data[i * width], width, memory_.target().byteOrder));
+    units[i] = static_cast<char16_t>(
+        loadUnsigned(&data[i * width], width, jvm_.memory().target().byteOrder));
   return utf8FromUtf16(units);
 }
 

@@ -73,7 +73,7 @@ class ObjectReader {
   std::vector<uint8_t> arrayBytes(const Object& array, uint64_t offset, uint64_t size) const;
   Characters charactersOf(const Object& string) const;
 
-  const AddressSpace& memory_;
+  const Jvm& jvm_;
   const Classes& classes_;
   const ObjectModel& model_;
 };

@@ -28,7 +28,7 @@ void Source::require(std::span<const Evidence> needs) const {
   for (const Source* each : knownSources())
     if (each->firstLacking(needs) == nullptr) able.push_back(each->name);
   throw Unanswerable(
-      fmt::format("{} has no {}; ask for {}", name, nameOf(*lacking), fmt::join(able, " or ")));
+      fmt::format("{} has no {}; ask for {}", name, nameOf(*lacking), fmt::join(able, ", or ")));
 }
 
 const Source& wholeProcess() {

@@ -17,15 +17,15 @@ std::string typeNameOf(const Field& field) {
 
 std::string describeLoader(const Jvm& jvm, const Loader& loader, Diagnostics& diagnostics) {
   if (loader.isBoot || loader.object == 0) return loader.isBoot ? "bootstrap" : "(no object)";
+  // Loaders have names from JDK 9 on.
+  constexpr OptionalJavaField kName{{"java.lang.ClassLoader", "name", "classLoaderName"}};
   std::string description = "(damaged)";
   diagnostics.attempt("a class loader", [&] {
     const ObjectReader reader(jvm);
     const Object object = reader.at(loader.object);
     description = object.klass->name;
-    auto name = reader.follow(object, "name");
-    if (!name) name = reader.follow(object, "classLoaderName");  // OpenJ9
-    if (name && name->klass->name == "java.lang.String")
-      description += " '" + reader.text(*name).unredacted() + "'";
+    const Address name = reader.get(object, kName).value_or(JavaValue()).address();
+    if (name != 0) description += " '" + reader.text(reader.at(name)).unredacted() + "'";
   });
   return description;
 }

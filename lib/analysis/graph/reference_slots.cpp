@@ -4,12 +4,13 @@
 
 namespace jddr {
 
-HeapBytes::HeapBytes(const Jvm& jvm) : memory_(jvm.memory()) {
+HeapBytes::HeapBytes(const Jvm& jvm) : jvm_(jvm) {
+  if (jvm.store() != nullptr) return;
   for (const Region& region : jvm.heap().regions()) {
     for (const Span& span : region.spans) {
       const Address start = span.range.start;
       if (!windows_.empty() && start < windows_.back().range.end) continue;
-      const Bytes bytes = memory_.bytesFrom(start);
+      const Bytes bytes = jvm.memory().bytesFrom(start);
       if (!bytes.empty()) windows_.push_back({{start, start + bytes.size()}, bytes.data()});
     }
   }
@@ -58,7 +59,7 @@ ReferenceSlots::Layout ReferenceSlots::layOut(const Class& klass) {
 bool ReferenceSlots::awaitsFinalization(Address finalizer) const {
   if (referenceNextOffset_ == 0) return false;
   uint64_t next =
-      loadUnsigned(bytes_.at(finalizer + referenceNextOffset_, slotBytes_), slotBytes_, byteOrder_);
+      loadUnsigned(bytes_.at(finalizer, referenceNextOffset_, slotBytes_), slotBytes_, byteOrder_);
   model_.decodeSlots({&next, 1});
   return next != 0;
 }

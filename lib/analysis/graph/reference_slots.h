@@ -13,11 +13,13 @@ class HeapBytes {
  public:
   explicit HeapBytes(const Jvm& jvm);
 
-  /// As AddressSpace::bytes().
-  const uint8_t* at(Address address, uint64_t size) const {
+  const uint8_t* at(Address base, uint64_t size) const { return at(base, 0, size); }
+  /// As Jvm::heapBytes().
+  const uint8_t* at(Address base, uint64_t offset, uint64_t size) const {
+    const Address address = base + offset;
     const Window* window = findByAddress(windows_, address);
     if (window == nullptr || size > window->range.end - address) [[unlikely]]
-      return memory_.bytes(address, size).data();
+      return jvm_.heapBytes(base, offset, size).data();
     return window->data + (address - window->range.start);
   }
   void prefetch(Address address) const {
@@ -31,7 +33,7 @@ class HeapBytes {
     const uint8_t* data = nullptr;
   };
 
-  const AddressSpace& memory_;
+  const Jvm& jvm_;
   std::vector<Window> windows_;
 };
 
@@ -132,7 +134,8 @@ class SlotReader {
       const uint64_t end = std::min(chunkEnd, wanted.end);
       if (first < end) {
         const Address start = chunk.start + (first - chunkFirst) * slotBytes;
-        const uint8_t* const bytes = slots_.bytes_.at(start, (end - first) * slotBytes);
+        const uint8_t* const bytes =
+            slots_.bytes_.at(chunk.start, start - chunk.start, (end - first) * slotBytes);
         for (uint64_t i = 0; i < end - first; ++i)
           if (const uint64_t contents = read(bytes + i * slotBytes))
             visit(start + i * slotBytes, contents, static_cast<uint32_t>(first + i));

@@ -135,7 +135,7 @@ class ObjectEncoder {
         const uint64_t taken = std::min(chunk.size() - skipped, left);
         skip -= skipped;
         left -= taken;
-        if (taken != 0) writeValues(type, size, {heap_.at(chunk.start + skipped, taken), taken});
+        if (taken != 0) writeValues(type, size, {heap_.at(chunk.start, skipped, taken), taken});
       }
       if (left != 0) throw CorruptData(array.address, "the array's data is incomplete");
     });

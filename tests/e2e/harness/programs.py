@@ -63,7 +63,8 @@ class Program:
     Later `options` override the defaults. Its environment is empty, as a dump would hold it.
     """
 
-    def __init__(self, vm, name, folder, *, args=(), options=(), collector=None, release=8):
+    def __init__(self, vm, name, folder, *, args=(), options=(), collector=None, release=8,
+                 environment=()):
         self.vm = vm
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -73,8 +74,9 @@ class Program:
         command = [*vm.emulator, vm.tool("java"), "-Xmx128m", *defaults, *chosen, *options,
                    "-cp", compiled(name, vm, release), name, *map(str, args)]
         self.process = subprocess.Popen(
-            command, cwd=self.folder, env={}, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT, encoding="utf-8", errors="replace", preexec_fn=_allow_cores)
+            command, cwd=self.folder, env=dict(environment), stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+            preexec_fn=_allow_cores)
         if vm.release == 8:
             # Later releases ask for their libraries' pages themselves. This one has no build-id.
             Path(f"/proc/{self.pid}/coredump_filter").write_text("0x37")

@@ -328,7 +328,7 @@ GoldenDump shopDump(ShopFate fate) {
                    Fault{"SIGSEGV", "SEGV_MAPERR", 0x18, 100, registers}};
   }
   if (fate == ShopFate::outOfMemory)
-    shop->cause = {DumpCause::Kind::outOfMemory, std::string("Java heap space"), 100};
+    shop->cause = {DumpCause::Kind::outOfMemory, DumpText::plain("Java heap space"), 100};
   if (fate == ShopFate::cutShort) cutShopHeap(dump, shop->named["hole"]);
   return {[shop, dump] { return shop->open(dump); }, shop->named};
 }
