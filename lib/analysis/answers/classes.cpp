@@ -154,12 +154,13 @@ Loaders loaders(const Inquiry& inquiry) {
 Layout layout(const Inquiry& inquiry, const std::optional<std::string>& className) {
   const ObjectModel& model = inquiry.jvm().objects();
   Layout answer{model.layout(), inquiry.jvm().context().wordSize()};
-  for (const char letter : std::string_view("LZBCSIFJD")) {
-    const JavaType type{letter};
-    const unsigned bytes = bytesOf(type, answer.references.bytes);
-    answer.types.push_back(
-        {type, std::max(bytes, answer.minimumFieldBytes), model.arrayBase(type), bytes});
-  }
+  static constexpr std::string_view kTypes = "LZBCSIFJD";
+  const auto typeAt = [&model](size_t index) -> TypeLayout {
+    const JavaType type{kTypes[index]};
+    const unsigned bytes = bytesOf(type, model.layout().references.bytes);
+    return {type, std::max(bytes, model.layout().minimumFieldBytes), model.arrayBase(type), bytes};
+  };
+  answer.types = {kTypes.size(), typeAt};
   if (className) answer.ofClass = layoutOfClass(inquiry, oneClassNamed(inquiry, *className));
   return answer;
 }

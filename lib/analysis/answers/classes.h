@@ -67,7 +67,7 @@ struct TypeLayout {
 
 struct Layout : VmLayout {
   unsigned addressBytes = 0;
-  std::vector<TypeLayout> types;
+  Rows<TypeLayout> types;
   std::optional<ClassLayout> ofClass;
 };
 

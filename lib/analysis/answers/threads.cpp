@@ -55,6 +55,7 @@ std::vector<ThreadStack> readStacks(const Inquiry& inquiry, const ThreadSet& thr
   std::unordered_map<uint64_t, const Registers*> registersById;
   for (const NativeThread& each : inquiry.session.dump().threads)
     if (each.registers && each.id != 0) registersById.emplace(each.id, &*each.registers);
+  const Unwinder& unwinder = unwinderOf(inquiry);
   Work& work = inquiry.work;
   work.progress.begin("Walking stacks", threads.all().size());
   std::vector<ThreadStack> stacks;
@@ -69,7 +70,7 @@ std::vector<ThreadStack> readStacks(const Inquiry& inquiry, const ThreadSet& thr
     const Registers* registers = registersById[thread.nativeId];
     if (registers == nullptr) continue;
     // Later, so that text pays for no native frames that it does not show.
-    stacks.back().unwind = [&session = inquiry.session, &unwinder = unwinderOf(inquiry), registers,
+    stacks.back().unwind = [&session = inquiry.session, &unwinder, registers,
                             locate = query.showNative] {
       NativeStack stack{unwinder.unwind(*registers)};
       return locate ? locateGeneratedCode(session, std::move(stack.frames)) : stack;

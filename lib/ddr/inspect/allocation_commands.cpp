@@ -17,7 +17,7 @@ const Allocations& j9AllocationsOf(const Invocation& call) {
 
 /// "name", "allocsize", or empty.
 std::string allocationOrder(const Invocation& call) {
-  std::string order = call.arguments.text("--sort").value_or("");
+  std::string order = call.text("--sort");
   if (!order.empty() && order != "name" && order != "allocsize")
     throw UsageError("the order must be name or allocsize");
   return order;
@@ -34,7 +34,7 @@ void runFindAllCallSites(Invocation& call) {
 }
 
 void runFindCallSite(Invocation& call) {
-  Words parts = splitAt(',', call.arguments.text("SITE").value_or("*"));
+  Words parts = splitAt(',', call.text("SITE", "*"));
   if (parts.size() > 3) throw UsageError("usage: !findcallsite SITE[,START[,END]]");
   const Address first = parts.size() > 1 ? evaluate(call.session, parts[1]).value : 0;
   const Address last = parts.size() > 2 ? evaluate(call.session, parts[2]).value : UINT64_MAX;

@@ -79,7 +79,7 @@ void showLayout(const Invocation& call, const Structure& structure) {
 }
 
 void showStructure(const Invocation& call, const Structure& structure) {
-  if (!call.arguments.has("ADDRESS")) return showLayout(call, structure);
+  if (!call.has("ADDRESS")) return showLayout(call, structure);
   showStructureAt(call, structure, call.address("ADDRESS"));
 }
 
@@ -97,10 +97,10 @@ void listStructures(const Invocation& call, const std::string& pattern) {
 }
 
 void runStruct(Invocation& call) {
-  const std::string type = call.arguments.text("TYPE").value_or("*");
+  const std::string type = call.text("TYPE", "*");
   if (const Structure* structure = structureCalled(call.jvm().context(), type))
     return showStructure(call, *structure);
-  if (type.find('*') != std::string::npos && !call.arguments.has("ADDRESS"))
+  if (type.find('*') != std::string::npos && !call.has("ADDRESS"))
     return listStructures(call, type);
   const std::string advice = didYouMean(type, structureNames(call.jvm()));
   throw UsageError(fmt::format("this VM describes no structure '{}'{}", type,
@@ -108,7 +108,7 @@ void runStruct(Invocation& call) {
 }
 
 void runBangStructure(Invocation& call) {
-  const std::string type = call.arguments.text("--type").value_or("<structure>");
+  const std::string type = call.text("--type", "<structure>");
   if (const Structure* structure = structureCalled(call.jvm().context(), type))
     return showStructure(call, *structure);
   Words known = structureCommands(call.jvm());

@@ -17,7 +17,7 @@ const Class& oneClassOfArgument(const Invocation& call) {
   const std::vector<const Class*> classes = classesOfArgument(call, "CLASS");
   if (classes.size() > 1)
     throw UsageError(fmt::format("{} classes match; '!classforname {}' gives their addresses",
-                                 classes.size(), call.arguments.text("CLASS").value_or("")));
+                                 classes.size(), call.text("CLASS")));
   return *classes.front();
 }
 
@@ -26,7 +26,7 @@ void listInstanceCounts(const Invocation& call) {
     std::string name;
     Tally tally;
   };
-  const std::string order = call.arguments.text("--sort").value_or("name");
+  const std::string order = call.text("--sort", "name");
   if (order != "name" && order != "count" && order != "size")
     throw UsageError("the order must be name, count or size");
   const std::vector<Tally>& byClass = censusOf(call).byClass;
@@ -64,7 +64,7 @@ void runInfoClass(Invocation& call) {
 }
 
 void runClassForName(Invocation& call) {
-  const std::string pattern = call.arguments.text("CLASS").value_or("");
+  const std::string pattern = call.text("CLASS");
   Value::List found;
   for (const Class* klass : selectClasses(call.jvm().classes(), pattern)) {
     std::string name = klass->name;

@@ -102,7 +102,7 @@ void runHashCode(Invocation& call) {
 
 void examineInstances(const Invocation& call) {
   const Classes& classes = call.jvm().classes();
-  const std::string scope = toLower(call.arguments.text("SUPER").value_or("nosuper"));
+  const std::string scope = toLower(call.text("SUPER", "nosuper"));
   if (scope != "super" && scope != "nosuper")
     throw UsageError("give super or nosuper after the class");
   std::vector<const Class*> wanted = classesMatching(call, call.text("CLASS"));
@@ -137,7 +137,7 @@ void examineInstances(const Invocation& call) {
 }
 
 void runExamineJava(Invocation& call) {
-  const std::string target = call.arguments.text("CLASS").value_or("");
+  const std::string target = call.text("CLASS");
   const bool isAddress = toLower(target).starts_with("0x") ||
                          target.find("::") != std::string::npos ||
                          target.find("->") != std::string::npos ||

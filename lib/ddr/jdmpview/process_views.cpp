@@ -128,7 +128,7 @@ void runBuildFlags(Invocation& call) {
   const Structure* flags = requireOpenJ9(call).context().structures().find("J9BuildFlags");
   if (flags == nullptr)
     throw Unanswerable("this needs J9BuildFlags, which the dumped VM does not describe");
-  std::string pattern = toLower(call.arguments.text("NAME").value_or(""));
+  std::string pattern = toLower(call.text("NAME"));
   std::erase(pattern, '.');  // DDR takes a regular expression, nearly always as ".*gc.*".
   Value::Record values;
   for (const StructureConstant& flag : flags->constants) {

@@ -7,37 +7,36 @@
 namespace jddr::ddr {
 namespace {
 
-void runVirtualTables(Invocation& invocation) {
-  const auto& code = threadsOf(invocation).code();
-  const Address address = invocation.address("CLASS");
-  const Class* klass = invocation.jvm().classes().byAddress(address);
+void runVirtualTables(Invocation& call) {
+  const auto& code = threadsOf(call).code();
+  const Address address = call.address("CLASS");
+  const Class* klass = call.jvm().classes().byAddress(address);
   if (klass == nullptr)
     throw Unanswerable("no J9Class is at " + hex(address) + "; see !classforname");
-  invocation.report.line(
-      fmt::format("VTable of {}  {}", klass->name, commandFor(invocation, "j9class", address)),
+  call.report.line(
+      fmt::format("VTable of {}  {}", klass->name, commandFor(call, "j9class", address)),
       Style::heading);
   size_t number = 0;
-  const auto entries = openj9::code::readVirtualTable(invocation.jvm(), *klass);
-  invocation.report.set(
-      "methods", Value::listOf(entries, [&](const auto& entry) {
-        std::string name;
-        invocation.work.diagnostics.attempt("a virtual method",
-                                            [&] { name = code.method(entry.method).fullName(); });
-        invocation.report.line(fmt::format(
-            "{:4}  {}  {}{}", ++number, commandFor(invocation, "j9method", entry.method),
-            entry.compiledTarget == 0 ? "" : hex(entry.compiledTarget) + "  ", name));
-        return Value::Record{{"method", Value::Hex{entry.method}},
-                             {"name", Value::textOrNull(name)},
-                             {"compiled_target", Value::address(entry.compiledTarget)}};
-      }));
+  const auto entries = openj9::code::readVirtualTable(call.jvm(), *klass);
+  call.report.set("methods", Value::listOf(entries, [&](const auto& entry) {
+                    std::string name;
+                    call.work.diagnostics.attempt(
+                        "a virtual method", [&] { name = code.method(entry.method).fullName(); });
+                    call.report.line(fmt::format(
+                        "{:4}  {}  {}{}", ++number, commandFor(call, "j9method", entry.method),
+                        entry.compiledTarget == 0 ? "" : hex(entry.compiledTarget) + "  ", name));
+                    return Value::Record{{"method", Value::Hex{entry.method}},
+                                         {"name", Value::textOrNull(name)},
+                                         {"compiled_target", Value::address(entry.compiledTarget)}};
+                  }));
 }
 
-void runJitMetadata(Invocation& invocation) {
-  const auto& code = threadsOf(invocation).code();
-  const Address pc = invocation.address("PC");
+void runJitMetadata(Invocation& call) {
+  const auto& code = threadsOf(call).code();
+  const Address pc = call.address("PC");
   const openj9::code::CompiledMethod* body = code.compiledAt(pc);
   if (body == nullptr) throw Unanswerable(hex(pc) + " is in no compiled method; see whatis");
-  Report& report = invocation.report;
+  Report& report = call.report;
   report.line(fmt::format("{} is {} bytes into {}", hex(pc),
                           pc - body->metadata().startPC().value(), body->metadata().formatShort()));
   report.set("metadata", Value::Hex{body->metadata().address()});
@@ -54,13 +53,13 @@ void runJitMetadata(Invocation& invocation) {
                              {"bci", scope.bci},
                              {"line", line}};
       }));
-  showStructureAt(invocation, *invocation.jvm().context().structures().find("J9JITExceptionTable"),
+  showStructureAt(call, *call.jvm().context().structures().find("J9JITExceptionTable"),
                   body->metadata().address());
 }
 
-void runCompiledMethods(Invocation& invocation) {
-  const auto& code = threadsOf(invocation).code();
-  Diagnostics& diagnostics = invocation.work.diagnostics;
+void runCompiledMethods(Invocation& call) {
+  const auto& code = threadsOf(call).code();
+  Diagnostics& diagnostics = call.work.diagnostics;
   std::vector<Table::Row> rows;
   for (const auto& body : code.compiledBodies(diagnostics)) {
     diagnostics.attempt("a compiled method", [&] {
@@ -71,9 +70,8 @@ void runCompiledMethods(Invocation& invocation) {
                       code.method(body.ramMethod().address()).fullName()});
     });
   }
-  invocation.report.table(
-      "methods", invocation.limited(Table::of({"start", "end", "bytes", "metadata", "name"},
-                                              std::move(rows), std::identity())));
+  call.report.table("methods", call.limited(Table::of({"start", "end", "bytes", "metadata", "name"},
+                                                      std::move(rows), std::identity())));
 }
 
 }  // namespace

@@ -16,9 +16,9 @@ using openj9::gc::MarkMap;
 constexpr size_t kMarkedTextRows = 40;
 
 /// An argument that must be there, and lie in the heap or just past its end.
-Address heapAddress(const Invocation& invocation, const MarkMap& map, std::string_view name) {
-  if (!invocation.arguments.has(name)) throw UsageError(fmt::format("{} is required", name));
-  const Address address = invocation.address(name);
+Address heapAddress(const Invocation& call, const MarkMap& map, std::string_view name) {
+  if (!invocation.has(name)) throw UsageError(fmt::format("{} is required", name));
+  const Address address = call.address(name);
   if (!map.covered().contains(name == "END" ? address - 1 : address))
     throw Unanswerable(fmt::format("{} is not in the heap, which is {} to {}", hex(address),
                                    hex(map.covered().start), hex(map.covered().end)));
@@ -26,35 +26,34 @@ Address heapAddress(const Invocation& invocation, const MarkMap& map, std::strin
 }
 
 /// The bits of each region's part of `range`. The map is committed only where the heap is.
-std::vector<std::pair<AddressRange, MarkBits>> slicesOf(const Invocation& invocation,
-                                                        const MarkMap& map, AddressRange range) {
+std::vector<std::pair<AddressRange, MarkBits>> slicesOf(const Invocation& call, const MarkMap& map,
+                                                        AddressRange range) {
   std::vector<std::pair<AddressRange, MarkBits>> slices;
-  for (const Region& region : invocation.jvm().heap().regions()) {
+  for (const Region& region : call.jvm().heap().regions()) {
     const AddressRange part = region.range.intersection(range).intersection(map.covered());
     if (part.empty() || region.spans.empty()) continue;
-    invocation.work.diagnostics.attempt("cannot read a region's marks",
-                                        [&] { slices.emplace_back(part, map.slice(part)); });
+    call.work.diagnostics.attempt("cannot read a region's marks",
+                                  [&] { slices.emplace_back(part, map.slice(part)); });
   }
   return slices;
 }
 
-void showMarkMap(Invocation& invocation, const MarkMap& map) {
+void showMarkMap(Invocation& call, const MarkMap& map) {
   uint64_t marks = 0;
-  for (const auto& [range, bits] : slicesOf(invocation, map, map.covered()))
-    marks += bits.count(range);
-  invocation.report.facts("mark_map", {{"address", Value::Hex{map.address()}},
-                                       {"heap_start", Value::Hex{map.covered().start}},
-                                       {"heap_end", Value::Hex{map.covered().end}},
-                                       {"bits", Value::Hex{map.bitsAddress()}},
-                                       {"bytes_per_bit", map.grainBytes()},
-                                       {"marked", marks}});
+  for (const auto& [range, bits] : slicesOf(call, map, map.covered())) marks += bits.count(range);
+  call.report.facts("mark_map", {{"address", Value::Hex{map.address()}},
+                                 {"heap_start", Value::Hex{map.covered().start}},
+                                 {"heap_end", Value::Hex{map.covered().end}},
+                                 {"bits", Value::Hex{map.bitsAddress()}},
+                                 {"bytes_per_bit", map.grainBytes()},
+                                 {"marked", marks}});
 }
 
-void showOneMark(Invocation& invocation, const MarkMap& map) {
-  const Address address = heapAddress(invocation, map, "ADDRESS");
+void showOneMark(Invocation& call, const MarkMap& map) {
+  const Address address = heapAddress(call, map, "ADDRESS");
   std::optional<Address> previous;
   std::optional<Address> next;
-  for (const auto& [range, bits] : slicesOf(invocation, map, map.covered())) {
+  for (const auto& [range, bits] : slicesOf(call, map, map.covered())) {
     if (range.start < address)
       if (const auto last = bits.last(range.intersection({0, address}))) previous = last;
     if (const AddressRange after = range.intersection({address + 1, UINT64_MAX});
@@ -62,44 +61,42 @@ void showOneMark(Invocation& invocation, const MarkMap& map) {
       next = bits.first(after);
   }
   const AddressRange own{address, address + 1};
-  invocation.report.facts("mark", {{"address", Value::Hex{address}},
-                                   {"marked", map.slice(own).first(own).has_value()},
-                                   {"word", Value::Hex{map.wordFor(address)}},
-                                   {"mask", Value::Hex{map.maskFor(address)}},
-                                   {"previous_marked", Value::address(previous.value_or(0))},
-                                   {"next_marked", Value::address(next.value_or(0))}});
+  call.report.facts("mark", {{"address", Value::Hex{address}},
+                             {"marked", map.slice(own).first(own).has_value()},
+                             {"word", Value::Hex{map.wordFor(address)}},
+                             {"mask", Value::Hex{map.maskFor(address)}},
+                             {"previous_marked", Value::address(previous.value_or(0))},
+                             {"next_marked", Value::address(next.value_or(0))}});
 }
 
-void showMarkedRange(Invocation& invocation, const MarkMap& map) {
-  const AddressRange wanted{heapAddress(invocation, map, "ADDRESS"),
-                            heapAddress(invocation, map, "END")};
+void showMarkedRange(Invocation& call, const MarkMap& map) {
+  const AddressRange wanted{heapAddress(call, map, "ADDRESS"), heapAddress(call, map, "END")};
   if (wanted.empty()) throw UsageError("END must be above ADDRESS");
   std::vector<Address> marked;
-  for (const auto& [range, bits] : slicesOf(invocation, map, wanted))
+  for (const auto& [range, bits] : slicesOf(call, map, wanted))
     for (auto each = bits.first(range); each; each = bits.first({*each + 1, range.end}))
       marked.push_back(*each);
   const size_t count = marked.size();
-  const auto row = [&jvm = invocation.jvm()](Address object) -> Table::Row {
+  const auto row = [&jvm = call.jvm()](Address object) -> Table::Row {
     return {Value::Hex{object}, classNameAt(jvm, object)};
   };
-  invocation.report.table(
-      "objects",
-      invocation.limited(Table::of({"address", "class"}, std::move(marked), row), kMarkedTextRows));
-  invocation.report.facts("total", {{"marked", count}});
+  call.report.table("objects", call.limited(Table::of({"address", "class"}, std::move(marked), row),
+                                            kMarkedTextRows));
+  call.report.facts("total", {{"marked", count}});
 }
 
-void showHeapOfWord(Invocation& invocation, const MarkMap& map) {
-  if (!invocation.arguments.has("ADDRESS")) throw UsageError("ADDRESS is required");
-  const Address word = invocation.address("ADDRESS");
+void showHeapOfWord(Invocation& call, const MarkMap& map) {
+  if (!invocation.has("ADDRESS")) throw UsageError("ADDRESS is required");
+  const Address word = call.address("ADDRESS");
   if (word < map.bitsAddress() || word > map.wordFor(map.covered().end - 1))
     throw Unanswerable(hex(word) + " is not in the mark map");
-  const uint64_t index = (word - map.bitsAddress()) / invocation.jvm().context().wordSize();
+  const uint64_t index = (word - map.bitsAddress()) / call.jvm().context().wordSize();
   const Address start = map.covered().start + index * map.bytesPerWord();
-  invocation.report.facts(
+  call.report.facts(
       "heap", {{"start", Value::Hex{start}}, {"end", Value::Hex{start + map.bytesPerWord()}}});
 }
 
-void runMarkmap(Invocation& invocation) {
+void runMarkmap(Invocation& call) {
   using Action = void (*)(Invocation&, const MarkMap&);
   constexpr auto kActions = std::to_array<std::pair<std::string_view, Action>>({
       {"show", showMarkMap},
@@ -109,25 +106,23 @@ void runMarkmap(Invocation& invocation) {
       {"scanrange", showMarkedRange},
       {"frombits", showHeapOfWord},
   });
-  const Jvm& jvm = requireOpenJ9(invocation);
-  const std::string query = toLower(invocation.arguments.text("QUERY").value_or("show"));
+  const Jvm& jvm = requireOpenJ9(call);
+  const std::string query = toLower(call.text("QUERY", "show"));
   const auto* action =
       std::ranges::find(kActions, query, &std::pair<std::string_view, Action>::first);
   if (action == kActions.end())
     throw UsageError(fmt::format(
         "'{}' is no query; give show, ismarked, near, bits, scanrange or frombits", query));
-  action->second(invocation, invocation.arguments.has("--map")
-                                 ? MarkMap(jvm, invocation.address("--map"))
-                                 : MarkMap(jvm));
+  action->second(call,
+                 invocation.has("--map") ? MarkMap(jvm, call.address("--map")) : MarkMap(jvm));
   const bool inFlux = openj9::gc::isCollecting(jvm) || openj9::gc::isMarkingConcurrently(jvm);
   if (!inFlux && openj9::gc::hasCompacted(jvm))
-    invocation.work.diagnostics.add(
+    call.work.diagnostics.add(
         "the last global collection compacted the heap and reused the map, so these bits may be "
         "no marks; 'path' tells whether an object is alive");
-  invocation.report.line(inFlux
-                             ? "A collection was running, so the marks may be incomplete."
-                             : "Objects made or moved since the last marking have no true marks.",
-                         Style::faint);
+  call.report.line(inFlux ? "A collection was running, so the marks may be incomplete."
+                          : "Objects made or moved since the last marking have no true marks.",
+                   Style::faint);
 }
 
 }  // namespace

@@ -18,8 +18,8 @@ using openj9::J9ROMClassPointer;
 using openj9::code::Method;
 
 /// `pattern` is METHOD or CLASS.METHOD, then perhaps a descriptor; each part may have wildcards.
-std::vector<const Method*> methodsNamed(const Invocation& invocation, std::string_view pattern) {
-  const auto& code = threadsOf(invocation).code();
+std::vector<const Method*> methodsNamed(const Invocation& call, std::string_view pattern) {
+  const auto& code = threadsOf(call).code();
   const size_t open = std::min(pattern.find('('), pattern.size());
   const size_t dot = pattern.rfind('.', open);
   const size_t nameStart = dot == std::string_view::npos ? 0 : dot + 1;
@@ -28,10 +28,9 @@ std::vector<const Method*> methodsNamed(const Invocation& invocation, std::strin
 
   std::vector<const Method*> methods;
   const std::string_view owners = nameStart == 0 ? "*" : pattern.substr(0, dot);
-  for (const Class* owner : selectClasses(invocation.jvm().classes(), owners)) {
-    invocation.work.diagnostics.attempt("the methods of " + owner->name, [&] {
-      for (const auto& each :
-           openj9::code::methodsOf({invocation.jvm().context(), owner->address})) {
+  for (const Class* owner : selectClasses(call.jvm().classes(), owners)) {
+    call.work.diagnostics.attempt("the methods of " + owner->name, [&] {
+      for (const auto& each : openj9::code::methodsOf({call.jvm().context(), owner->address})) {
         const openj9::code::RomMethod rom(openj9::romMethodOf(each));
         if (matchesWildcard(name, rom.name()) && matchesWildcard(descriptor, rom.descriptor()))
           methods.push_back(&code.method(each.address()));
@@ -41,9 +40,9 @@ std::vector<const Method*> methodsNamed(const Invocation& invocation, std::strin
   return methods;
 }
 
-const Method& methodAt(const Invocation& invocation, Address address) {
+const Method& methodAt(const Invocation& call, Address address) {
   try {
-    return threadsOf(invocation).code().method(address);
+    return threadsOf(call).code().method(address);
   } catch (const CorruptData& cause) {
     throw Unanswerable(
         fmt::format("no J9Method is at {} ({}); see !methodforname", hex(address), cause.what()));
@@ -51,76 +50,73 @@ const Method& methodAt(const Invocation& invocation, Address address) {
 }
 
 /// Of any loaded class; `address` may be anywhere in it.
-J9ROMClassPointer romClassHolding(const Invocation& invocation, Address address) {
-  const Jvm& jvm = requireOpenJ9(invocation);
+J9ROMClassPointer romClassHolding(const Invocation& call, Address address) {
+  const Jvm& jvm = requireOpenJ9(call);
   J9ROMClassPointer found(jvm.context(), 0);
-  openj9::forEachRamClass(
-      openj9::javaVm(jvm), invocation.work.diagnostics, [&](J9ClassPointer each) {
-        const J9ROMClassPointer romClass = each.romClass();
-        if (found.address() != address && openj9::code::extentOf(romClass).contains(address))
-          found = romClass;
-      });
+  openj9::forEachRamClass(openj9::javaVm(jvm), call.work.diagnostics, [&](J9ClassPointer each) {
+    const J9ROMClassPointer romClass = each.romClass();
+    if (found.address() != address && openj9::code::extentOf(romClass).contains(address))
+      found = romClass;
+  });
   if (found.isNull()) throw Unanswerable(hex(address) + " is in no loaded class's J9ROMClass");
   return found;
 }
 
 /// Cuts DDR's ",maps" off a parameter.
-bool takeMapsFlag(const Invocation& invocation, std::string& subject) {
+bool takeMapsFlag(const Invocation& call, std::string& subject) {
   Words words = splitAt(',', subject);
   subject = words.at(0);
-  if (const auto second = invocation.arguments.text("MAPS")) words.push_back(*second);
+  if (const auto second = call.arguments.text("MAPS")) words.push_back(*second);
   if (words.size() > 2 || (words.size() == 2 && !toLower(words[1]).starts_with("map")))
     throw UsageError("only \"maps\" may follow " + subject);
   return words.size() == 2;
 }
 
-void runMethodForName(Invocation& invocation) {
-  const std::string pattern = invocation.arguments.text("NAME").value_or("");
-  const std::vector<const Method*> methods = methodsNamed(invocation, pattern);
-  invocation.report.set(
+void runMethodForName(Invocation& call) {
+  const std::string pattern = call.text("NAME");
+  const std::vector<const Method*> methods = methodsNamed(call, pattern);
+  call.report.set(
       "methods", Value::listOf(methods, [&](const Method* method) {
-        invocation.report.line(method->pointer().formatShort() + " --> " + method->fullName());
+        call.report.line(method->pointer().formatShort() + " --> " + method->fullName());
         return Value::Record{{"address", Value::Hex{method->pointer().address()}},
                              {"name", method->fullName()}};
       }));
-  invocation.report.line(
-      fmt::format("Found {} named {}", countOf(methods.size(), "method"), pattern));
+  call.report.line(fmt::format("Found {} named {}", countOf(methods.size(), "method"), pattern));
 }
 
-void runBytecodes(Invocation& invocation) {
-  std::string subject = invocation.arguments.text("METHOD").value_or("");
-  const bool withMaps = takeMapsFlag(invocation, subject);
-  const Method& method = methodAt(invocation, addressIn(invocation, subject));
-  invocation.report.set(
-      "method", writeRomMethod(invocation, method.owner().romClass(), method.rom(), withMaps));
+void runBytecodes(Invocation& call) {
+  std::string subject = call.text("METHOD");
+  const bool withMaps = takeMapsFlag(call, subject);
+  const Method& method = methodAt(call, addressIn(call, subject));
+  call.report.set("method",
+                  writeRomMethod(call, method.owner().romClass(), method.rom(), withMaps));
 }
 
-void runDumpRomMethod(Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
+void runDumpRomMethod(Invocation& call) {
+  const Arguments& arguments = call.arguments;
   if (arguments.has("-a") + arguments.has("-o") + arguments.has("NAME") != 1)
     throw UsageError("give one of -a J9METHOD, -o J9ROMMETHOD and NAME");
   Value::List list;
   const auto add = [&](const J9ROMClassPointer& owner, const openj9::code::RomMethod& method) {
-    list.push_back(writeRomMethod(invocation, owner, method, false));
+    list.push_back(writeRomMethod(call, owner, method, false));
   };
   if (arguments.has("-o")) {
-    const Address address = invocation.address("-o");
-    const J9ROMClassPointer owner = romClassHolding(invocation, address);
+    const Address address = call.address("-o");
+    const J9ROMClassPointer owner = romClassHolding(call, address);
     for (const openj9::code::RomMethod& each : openj9::code::romMethodsOf(owner))
       if (each.pointer().address() == address) add(owner, each);
   } else {
     for (const Method* each : arguments.has("-a")
-                                  ? std::vector{&methodAt(invocation, invocation.address("-a"))}
-                                  : methodsNamed(invocation, arguments.text("NAME").value_or("")))
+                                  ? std::vector{&methodAt(call, call.address("-a"))}
+                                  : methodsNamed(call, arguments.text("NAME").value_or("")))
       add(each->owner().romClass(), each->rom());
   }
   if (list.empty()) throw Unanswerable("there is no such method; see !methodforname");
-  invocation.report.set("methods", std::move(list));
+  call.report.set("methods", std::move(list));
 }
 
-Value writeRomClass(const Invocation& invocation, const J9ROMClassPointer& romClass,
-                    bool withMaps) {
-  Report& report = invocation.report;
+Value writeRomClass(const Invocation& call, const J9ROMClassPointer& romClass, bool withMaps) {
+  Report& report = call.report;
   const auto text = [](const openj9::J9UTF8Pointer& utf8) {
     return utf8FromModified(textOf(utf8));
   };
@@ -156,15 +152,15 @@ Value writeRomClass(const Invocation& invocation, const J9ROMClassPointer& romCl
   record.emplace_back("fields", std::move(fields));
   record.emplace_back("methods",
                       Value::listOf(openj9::code::romMethodsOf(romClass), [&](const auto& method) {
-                        return writeRomMethod(invocation, romClass, method, withMaps);
+                        return writeRomMethod(call, romClass, method, withMaps);
                       }));
   return record;
 }
 
-void runDumpRomClass(Invocation& invocation) {
-  const Jvm& jvm = requireOpenJ9(invocation);
-  std::string subject = invocation.arguments.text("CLASS").value_or("");
-  const bool withMaps = takeMapsFlag(invocation, subject);
+void runDumpRomClass(Invocation& call) {
+  const Jvm& jvm = requireOpenJ9(call);
+  std::string subject = call.text("CLASS");
+  const bool withMaps = takeMapsFlag(call, subject);
   constexpr std::string_view kByName = "name:";
   std::set<J9ROMClassPointer> romClasses;
   if (toLower(subject).starts_with(kByName)) {
@@ -173,21 +169,21 @@ void runDumpRomClass(Invocation& invocation) {
       romClasses.insert(J9ClassPointer(jvm.context(), each->address).romClass());
     if (romClasses.empty()) throw Unanswerable(noSuchClass(jvm.classes(), pattern));
   } else {
-    romClasses.insert(romClassHolding(invocation, addressIn(invocation, subject)));
+    romClasses.insert(romClassHolding(call, addressIn(call, subject)));
   }
-  invocation.report.set("classes", Value::listOf(romClasses, [&](const J9ROMClassPointer& each) {
-                          return writeRomClass(invocation, each, withMaps);
-                        }));
+  call.report.set("classes", Value::listOf(romClasses, [&](const J9ROMClassPointer& each) {
+                    return writeRomClass(call, each, withMaps);
+                  }));
 }
 
 template <bool OfLocals>
-void runSlotMap(Invocation& invocation) {
-  const Address pc = invocation.address("PC");
-  const auto position = threadsOf(invocation).code().bytecodeAt(pc, invocation.work.diagnostics);
+void runSlotMap(Invocation& call) {
+  const Address pc = call.address("PC");
+  const auto position = threadsOf(call).code().bytecodeAt(pc, call.work.diagnostics);
   if (!position) throw Unanswerable(hex(pc) + " is in no method's bytecodes");
   const Method& method = *position->method;
   const auto& map = OfLocals ? method.localsAt(position->bci) : method.operandsAt(position->bci);
-  Report& report = invocation.report;
+  Report& report = call.report;
   report.line(fmt::format("Found method {} {}", method.fullName(), method.pointer().formatShort()));
   report.line(fmt::format("Relative PC = {}", position->bci));
   report.line(map.empty() ? "No slots to map"

@@ -46,9 +46,9 @@ std::string describeOperands(const openj9::code::Instruction& instruction,
 
 class MethodListing {
  public:
-  MethodListing(const Invocation& invocation, const openj9::J9ROMClassPointer& owner,
+  MethodListing(const Invocation& call, const openj9::J9ROMClassPointer& owner,
                 const RomMethod& method)
-      : invocation_(invocation), report_(invocation.report), constants_(owner), method_(method) {}
+      : call_(call), report_(call.report), constants_(owner), method_(method) {}
 
   void writeSizes() const {
     report_.line(fmt::format("  Modifiers {}, max stack {}, {}, {}", hex(method_.modifiers()),
@@ -67,7 +67,7 @@ class MethodListing {
     for (uint32_t bci = 0; bci < method_.bytecodes().size();) {
       const auto instruction =
           openj9::code::decodeInstruction(method_.context().memory(), method_.bytecodes(), bci);
-      const std::string operands = describeOperands(instruction, constants_, invocation_.canvas());
+      const std::string operands = describeOperands(instruction, constants_, call_.canvas());
       const std::optional<int> line = openj9::code::lineAt(lines, static_cast<int>(bci));
       if (line && line != lastLine) report_.line(fmt::format("  line {}", *line), Style::faint);
       report_.line(fmt::format("  {:5} {}{}{}{}", bci, instruction.opcode->name,
@@ -111,14 +111,13 @@ class MethodListing {
     std::string operands = "?";  // Dead code has no map.
     Diagnostics().attempt(
         "", [&] { operands = bitsOf(openj9::code::mapOperands(method_, constants_, bci)); });
-    return fmt::format(
-        "    // locals [{}] stack [{}]",
-        bitsOf(openj9::code::mapLocals(
-            method_, bci, openj9::code::localsKeptBy(openj9::javaVm(invocation_.jvm())))),
-        operands);
+    return fmt::format("    // locals [{}] stack [{}]",
+                       bitsOf(openj9::code::mapLocals(
+                           method_, bci, openj9::code::localsKeptBy(openj9::javaVm(call_.jvm())))),
+                       operands);
   }
 
-  const Invocation& invocation_;
+  const Invocation& call_;
   Report& report_;
   ConstantPool constants_;
   const RomMethod& method_;
@@ -132,21 +131,21 @@ std::string bitsOf(const openj9::code::SlotMap& map) {
   return bits;
 }
 
-Value writeRomMethod(const Invocation& invocation, const openj9::J9ROMClassPointer& owner,
+Value writeRomMethod(const Invocation& call, const openj9::J9ROMClassPointer& owner,
                      const RomMethod& method, bool withMaps) {
   const std::string name = openj9::code::fullNameOf(owner, method);
-  invocation.report.line(name + "  " + method.pointer().formatShort(), Style::heading);
+  call.report.line(name + "  " + method.pointer().formatShort(), Style::heading);
   Value::Record record{{"name", name},
                        {"rom_method", Value::Hex{method.pointer().address()}},
                        {"modifiers", Value::Hex{method.modifiers()}}};
-  invocation.work.diagnostics.attempt("the listing of " + name, [&] {
-    const MethodListing listing(invocation, owner, method);
+  call.work.diagnostics.attempt("the listing of " + name, [&] {
+    const MethodListing listing(call, owner, method);
     listing.writeSizes();
     record.emplace_back("bytecodes", listing.writeBytecodes(withMaps));
     record.emplace_back("handlers", listing.writeHandlers());
     record.emplace_back("variables", listing.writeVariables());
   });
-  invocation.report.line();
+  call.report.line();
   return record;
 }
 

@@ -32,46 +32,45 @@ bool involves(const AnyMonitor& monitor, Address thread) {
 /// Object monitors name a thread by its java.lang.Thread, and system monitors by its J9Thread.
 class MonitorWriter {
  public:
-  explicit MonitorWriter(const Invocation& invocation)
-      : invocation_(invocation), threads_(invocation.jvm(), false, invocation.work) {
+  explicit MonitorWriter(const Invocation& call)
+      : call_(call), threads_(call.jvm(), false, call.work) {
     for (const Thread& thread : threads_.all()) byOsThread_[osThreadOf(thread)] = &thread;
   }
 
   Address osThreadOf(const Thread& thread) const {
     Address osThread = 0;
-    invocation_.work.diagnostics.attempt("the thread at " + hex(thread.address), [&] {
-      const openj9::stacks::J9VMThreadPointer vmThread(invocation_.jvm().context(), thread.address);
+    call_.work.diagnostics.attempt("the thread at " + hex(thread.address), [&] {
+      const openj9::stacks::J9VMThreadPointer vmThread(call_.jvm().context(), thread.address);
       osThread = vmThread.osThread().address();
     });
     return osThread;
   }
 
   Value write(const Monitor& monitor) const {
-    const std::string className =
-        classNameAt(invocation_.jvm(), monitor.object, invocation_.work.diagnostics);
-    invocation_.report.line(fmt::format("Object monitor for {}  {}, {}",
-                                        commandFor(invocation_, "j9object", monitor.object),
-                                        className, monitor.kind));
+    const std::string className = classNameAt(call_.jvm(), monitor.object, call_.work.diagnostics);
+    call_.report.line(fmt::format("Object monitor for {}  {}, {}",
+                                  commandFor(call_, "j9object", monitor.object), className,
+                                  monitor.kind));
     return writeThreads(
         monitor,
         {{"object", Value::Hex{monitor.object}}, {"class", className}, {"kind", monitor.kind}},
         [&](Address object) {
           const Thread* thread = threads_.byObject(object);
           return Named{threads_.nameOf(object),
-                       thread != nullptr ? commandFor(invocation_, "j9vmthread", thread->address)
-                                         : commandFor(invocation_, "j9object", object)};
+                       thread != nullptr ? commandFor(call_, "j9vmthread", thread->address)
+                                         : commandFor(call_, "j9object", object)};
         });
   }
 
   Value write(const SystemMonitor& monitor) const {
-    invocation_.report.line(fmt::format(
-        "{}  {}", commandFor(invocation_, "j9threadmonitor", monitor.address), monitor.name));
+    call_.report.line(
+        fmt::format("{}  {}", commandFor(call_, "j9threadmonitor", monitor.address), monitor.name));
     return writeThreads(monitor, {{"address", Value::Hex{monitor.address}}, {"name", monitor.name}},
                         [&](Address osThread) {
                           const auto found = byOsThread_.find(osThread);
                           return Named{
                               found != byOsThread_.end() ? found->second->name : hex(osThread),
-                              commandFor(invocation_, "j9thread", osThread)};
+                              commandFor(call_, "j9thread", osThread)};
                         });
   }
 
@@ -85,7 +84,7 @@ class MonitorWriter {
   Value writeThreads(const AnyMonitor& monitor, Value::Record record, const Name& nameOf) const {
     const auto write = [&](std::string_view role, Address thread) -> Value {
       const Named named = nameOf(thread);
-      invocation_.report.line(fmt::format("    {}  {}  {}", role, named.command, named.name));
+      call_.report.line(fmt::format("    {}  {}  {}", role, named.command, named.name));
       return named.name;
     };
     const std::string owner =
@@ -101,7 +100,7 @@ class MonitorWriter {
     return record;
   }
 
-  const Invocation& invocation_;
+  const Invocation& call_;
   ThreadSet threads_;
   std::unordered_map<Address, const Thread*> byOsThread_;
 };
@@ -115,15 +114,15 @@ struct MonitorQuery {
   std::optional<Address> thread;  ///< Its J9VMThread, J9Thread or java.lang.Thread.
 };
 
-MonitorQuery parseMonitorQuery(const Invocation& invocation) {
-  const std::string view = toLower(invocation.arguments.text("VIEW").value_or("active"));
-  const std::optional<std::string> argument = invocation.arguments.text("ARGUMENT");
+MonitorQuery parseMonitorQuery(const Invocation& call) {
+  const std::string view = toLower(call.text("VIEW", "active"));
+  const std::optional<std::string> argument = call.arguments.text("ARGUMENT");
   MonitorQuery query;
   if (view == "object" && argument) {
     query.system = false;
-    query.object = addressIn(invocation, *argument);
+    query.object = addressIn(call, *argument);
   } else if ((view == "thread" || view == "j9vmthread" || view == "j9thread") && argument) {
-    query.thread = addressIn(invocation, *argument);
+    query.thread = addressIn(call, *argument);
   } else if (view == "objects" || view == "system") {
     (view == "objects" ? query.system : query.objects) = false;
     query.filter = toLower(argument.value_or("active"));
@@ -138,17 +137,16 @@ MonitorQuery parseMonitorQuery(const Invocation& invocation) {
   return query;
 }
 
-void runMonitors(Invocation& invocation) {
-  const auto& threads = threadsOf(invocation);
-  if (equalsIgnoringCase(invocation.arguments.text("VIEW").value_or(""), "deadlock"))
-    return invocation.show(answers::deadlocks(invocation));
-  const MonitorQuery query = parseMonitorQuery(invocation);
-  const MonitorWriter writer(invocation);
-  Diagnostics& diagnostics = invocation.work.diagnostics;
+void runMonitors(Invocation& call) {
+  const auto& threads = threadsOf(call);
+  if (equalsIgnoringCase(call.text("VIEW"), "deadlock")) return call.show(answers::deadlocks(call));
+  const MonitorQuery query = parseMonitorQuery(call);
+  const MonitorWriter writer(call);
+  Diagnostics& diagnostics = call.work.diagnostics;
   std::vector<Monitor> objects;
   std::vector<SystemMonitor> system;
   if (query.objects) objects = threads.monitors(diagnostics);
-  if (query.system) system = openj9::stacks::readSystemMonitors(invocation.jvm(), diagnostics);
+  if (query.system) system = openj9::stacks::readSystemMonitors(call.jvm(), diagnostics);
 
   std::erase_if(objects, [&](const Monitor& each) {
     return !passesFilter(each, query.filter) || query.object.value_or(each.object) != each.object;
@@ -162,21 +160,21 @@ void runMonitors(Invocation& invocation) {
     if (thread == threads.all().end())
       throw UsageError(hex(query.thread.value_or(0)) + " is no thread; see !threads");
     const Thread running =
-        openj9::stacks::readMountedThread(invocation.jvm(), *thread, diagnostics).value_or(*thread);
+        openj9::stacks::readMountedThread(call.jvm(), *thread, diagnostics).value_or(*thread);
     const Address osThread = writer.osThreadOf(*thread);
     std::erase_if(objects, [&](const Monitor& each) { return !involves(each, running.object); });
     std::erase_if(system, [&](const SystemMonitor& each) { return !involves(each, osThread); });
   }
 
   const auto write = [&](const auto& each) { return writer.write(each); };
-  if (query.objects) invocation.report.set("object_monitors", Value::listOf(objects, write));
-  if (query.system) invocation.report.set("system_monitors", Value::listOf(system, write));
-  invocation.report.line(countOf(objects.size() + system.size(), "monitor") + ".");
+  if (query.objects) call.report.set("object_monitors", Value::listOf(objects, write));
+  if (query.system) call.report.set("system_monitors", Value::listOf(system, write));
+  call.report.line(countOf(objects.size() + system.size(), "monitor") + ".");
 }
 
 }  // namespace
 
-Value writeMonitorsOf(const Invocation& invocation, const Thread& thread,
+Value writeMonitorsOf(const Invocation& call, const Thread& thread,
                       const std::vector<Monitor>& monitors) {
   Value::List list;
   for (const Monitor& monitor : monitors) {
@@ -185,8 +183,7 @@ Value writeMonitorsOf(const Invocation& invocation, const Thread& thread,
     const std::string_view role = isOwner                                   ? "owns"
                                   : thread.waitKind == WaitKind::objectWait ? "waits on"
                                                                             : "wants";
-    invocation.report.line(
-        fmt::format("  {} {}", role, commandFor(invocation, "j9object", monitor.object)));
+    call.report.line(fmt::format("  {} {}", role, commandFor(call, "j9object", monitor.object)));
     list.emplace_back(Value::Record{{"object", Value::Hex{monitor.object}}, {"role", role}});
   }
   return list;

@@ -15,17 +15,17 @@ using openj9::stacks::Stack;
 using openj9::stacks::StackFrame;
 using openj9::stacks::StackTop;
 
-Value writeSlot(const Invocation& invocation, const FrameSlot& slot) {
+Value writeSlot(const Invocation& call, const FrameSlot& slot) {
   const std::string name = slot.name.empty() ? "" : " (" + slot.name + ")";
   std::string value = hex(slot.value);
   std::string className;
   if (slot.isReference && slot.value != 0) {
-    className = classNameAt(invocation.jvm(), slot.value, invocation.work.diagnostics);
-    value = fmt::format("{}  {}{}", commandFor(invocation, "j9object", slot.value), className,
+    className = classNameAt(call.jvm(), slot.value, call.work.diagnostics);
+    value = fmt::format("{}  {}{}", commandFor(call, "j9object", slot.value), className,
                         slot.guessed ? "  (guessed)" : "");
   }
-  invocation.report.line(fmt::format("      {}-Slot: {}{} [{}] = {}", slot.isReference ? 'O' : 'I',
-                                     slot.role, name, hex(slot.address), value));
+  call.report.line(fmt::format("      {}-Slot: {}{} [{}] = {}", slot.isReference ? 'O' : 'I',
+                               slot.role, name, hex(slot.address), value));
   return Value::Record{{"role", slot.role},
                        {"name", Value::textOrNull(slot.name)},
                        {"address", Value::address(slot.address)},
@@ -35,21 +35,21 @@ Value writeSlot(const Invocation& invocation, const FrameSlot& slot) {
                        {"guessed", slot.guessed}};
 }
 
-std::optional<int> lineOfFrame(const Invocation& invocation, const StackFrame& frame) {
+std::optional<int> lineOfFrame(const Invocation& call, const StackFrame& frame) {
   std::optional<int> line;
   if (frame.method != nullptr && frame.bci) {
-    invocation.work.diagnostics.attempt("a line number",
-                                        [&] { line = frame.method->lineAt(*frame.bci); });
+    call.work.diagnostics.attempt("a line number",
+                                  [&] { line = frame.method->lineAt(*frame.bci); });
   }
   return line;
 }
 
-std::string describeStackFrame(const Invocation& invocation, const StackFrame& frame) {
+std::string describeStackFrame(const Invocation& call, const StackFrame& frame) {
   const std::string_view guess = frame.guessed ? "  (guessed)" : "";
   if (frame.method == nullptr) return fmt::format("  {} frame{}", nameOf(frame.kind), guess);
   std::string place(nameOf(frame.kind));
   if (frame.bci) place += fmt::format(", bci {}", *frame.bci);
-  if (const std::optional<int> line = lineOfFrame(invocation, frame))
+  if (const std::optional<int> line = lineOfFrame(call, frame))
     place += fmt::format(", line {}", *line);
   return fmt::format("  {}   {}  [{}]{}", frame.method->pointer().formatShort(),
                      frame.method->fullName(), place, guess);
@@ -63,13 +63,13 @@ std::string describeFrameRegisters(const StackFrame& frame) {
                                          : ", flags = " + hex(frame.flags));
 }
 
-Value::Record stackFrameRecord(const Invocation& invocation, const StackFrame& frame) {
+Value::Record stackFrameRecord(const Invocation& call, const StackFrame& frame) {
   const openj9::code::Method* method = frame.method;
   return {{"kind", nameOf(frame.kind)},
           {"method", method != nullptr ? Value::address(method->pointer().address()) : Value()},
           {"name", method != nullptr ? Value(method->fullName()) : Value()},
           {"bci", frame.bci},
-          {"line", lineOfFrame(invocation, frame)},
+          {"line", lineOfFrame(call, frame)},
           {"pc", Value::Hex{frame.pc}},
           {"sp", Value::Hex{frame.sp}},
           {"bp", Value::Hex{frame.base}},
@@ -77,19 +77,18 @@ Value::Record stackFrameRecord(const Invocation& invocation, const StackFrame& f
 }
 
 /// A carrier's J9VMThread has its virtual thread's stack, and its continuation the carrier's own.
-Thread threadWithStackAt(const Invocation& invocation, Address address) {
-  const auto& threads = threadsOf(invocation);
+Thread threadWithStackAt(const Invocation& call, Address address) {
+  const auto& threads = threadsOf(call);
   for (const Thread& each : threads.all()) {
     if (each.address != address) continue;
-    return openj9::stacks::readMountedThread(invocation.jvm(), each, invocation.work.diagnostics)
+    return openj9::stacks::readMountedThread(call.jvm(), each, call.work.diagnostics)
         .value_or(each);
   }
   for (const Thread& each : threads.all()) {
-    const auto carried =
-        openj9::stacks::mountedContinuation({invocation.jvm().context(), each.address});
+    const auto carried = openj9::stacks::mountedContinuation({call.jvm().context(), each.address});
     if (carried && carried->address() == address) return each;
   }
-  for (const Thread& each : threads.virtualThreads(invocation.work))
+  for (const Thread& each : threads.virtualThreads(call.work))
     if (each.address == address) return each;
   throw UsageError(hex(address) + " is no J9VMThread or continuation; see !threads and !vthreads");
 }
@@ -115,54 +114,52 @@ void startInCompiledCode(const Jvm& jvm, const std::vector<Address>& values, Sta
 }
 
 template <StartReader ReadStart, bool WithSlots>
-void showStackFrom(const Invocation& invocation, const std::string& start) {
-  const auto& threads = threadsOf(invocation);
+void showStackFrom(const Invocation& call, const std::string& start) {
+  const auto& threads = threadsOf(call);
   std::vector<Address> values;
-  for (const std::string& part : splitAt(',', start)) values.push_back(addressIn(invocation, part));
-  const Thread thread = threadWithStackAt(invocation, values.at(0));
+  for (const std::string& part : splitAt(',', start)) values.push_back(addressIn(call, part));
+  const Thread thread = threadWithStackAt(call, values.at(0));
   values.erase(values.begin());
 
   const bool asSaved = values.empty() && ReadStart == startInInterpreter;
   Diagnostics replaced;
-  Stack stack = threads.stackOf(thread, asSaved ? invocation.work.diagnostics : replaced);
+  Stack stack = threads.stackOf(thread, asSaved ? call.work.diagnostics : replaced);
   if (!asSaved) {
-    ReadStart(invocation.jvm(), values, stack.top);
-    stack = openj9::stacks::walkStack(invocation.jvm(), threads.code(), stack.top);
-    if (stack.damage)
-      invocation.work.diagnostics.add(stack.damage->address(), stack.damage->what());
+    ReadStart(call.jvm(), values, stack.top);
+    stack = openj9::stacks::walkStack(call.jvm(), threads.code(), stack.top);
+    if (stack.damage) call.work.diagnostics.add(stack.damage->address(), stack.damage->what());
   }
-  invocation.report.line(fmt::format("\"{}\"", thread.name), Style::heading);
-  invocation.report.set("thread", thread.name);
-  invocation.report.set("frames", writeStack(invocation, stack, WithSlots));
+  call.report.line(fmt::format("\"{}\"", thread.name), Style::heading);
+  call.report.set("thread", thread.name);
+  call.report.set("frames", writeStack(call, stack, WithSlots));
 }
 
 template <StartReader ReadStart, bool WithSlots>
-void runStack(Invocation& invocation) {
-  showStackFrom<ReadStart, WithSlots>(invocation, invocation.text("THREAD"));
+void runStack(Invocation& call) {
+  showStackFrom<ReadStart, WithSlots>(call, call.text("THREAD"));
 }
 
 }  // namespace
 
-void showStack(const Invocation& invocation, const std::string& thread, bool withSlots) {
+void showStack(const Invocation& call, const std::string& thread, bool withSlots) {
   (withSlots ? showStackFrom<startInInterpreter, true>
-             : showStackFrom<startInInterpreter, false>)(invocation, thread);
+             : showStackFrom<startInInterpreter, false>)(call, thread);
 }
 
-Value writeStack(const Invocation& invocation, const Stack& stack, bool withSlots) {
+Value writeStack(const Invocation& call, const Stack& stack, bool withSlots) {
   std::vector<std::vector<FrameSlot>> slots;
   if (withSlots) {
-    slots = openj9::stacks::readSlots(invocation.jvm(), threadsOf(invocation).code(), stack,
-                                      invocation.work.diagnostics);
+    slots =
+        openj9::stacks::readSlots(call.jvm(), threadsOf(call).code(), stack, call.work.diagnostics);
   }
   Value::List frames;
   for (const StackFrame& frame : stack.frames) {
-    invocation.report.line(describeStackFrame(invocation, frame),
-                           frame.isJava() ? Style::plain : Style::faint);
-    Value::Record record = stackFrameRecord(invocation, frame);
+    call.report.line(describeStackFrame(call, frame), frame.isJava() ? Style::plain : Style::faint);
+    Value::Record record = stackFrameRecord(call, frame);
     if (withSlots) {
-      invocation.report.line(describeFrameRegisters(frame), Style::faint);
+      call.report.line(describeFrameRegisters(frame), Style::faint);
       record.emplace_back("slots", Value::listOf(slots[frames.size()], [&](const FrameSlot& slot) {
-                            return writeSlot(invocation, slot);
+                            return writeSlot(call, slot);
                           }));
     }
     frames.emplace_back(std::move(record));

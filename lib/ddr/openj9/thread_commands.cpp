@@ -13,15 +13,15 @@ namespace {
 
 using openj9::stacks::J9VMThreadPointer;
 
-Value::Record writeVmThread(const Invocation& invocation, const Thread& thread) {
-  const J9VMThreadPointer vmThread(invocation.jvm().context(), thread.address);
-  invocation.report.line(fmt::format("{}  {}  {}  tid {} ({}) // ({})",
-                                     commandFor(invocation, "stack", thread.address),
-                                     vmThread.formatShort(), vmThread.osThread().formatShort(),
-                                     hex(thread.nativeId), thread.nativeId, thread.name));
+Value::Record writeVmThread(const Invocation& call, const Thread& thread) {
+  const J9VMThreadPointer vmThread(call.jvm().context(), thread.address);
+  call.report.line(fmt::format("{}  {}  {}  tid {} ({}) // ({})",
+                               commandFor(call, "stack", thread.address), vmThread.formatShort(),
+                               vmThread.osThread().formatShort(), hex(thread.nativeId),
+                               thread.nativeId, thread.name));
   if (const auto own = openj9::stacks::mountedContinuation(vmThread)) {
-    invocation.report.line("  That stack is a virtual thread's; the carrier's own is " +
-                           commandFor(invocation, "stack", own->address()));
+    call.report.line("  That stack is a virtual thread's; the carrier's own is " +
+                     commandFor(call, "stack", own->address()));
   }
   return {{"name", thread.name},
           {"j9vmthread", Value::Hex{thread.address}},
@@ -29,66 +29,66 @@ Value::Record writeVmThread(const Invocation& invocation, const Thread& thread) 
           {"tid", thread.nativeId}};
 }
 
-void writeThreadFlags(const Invocation& invocation, const Thread& thread, Value::Record& record) {
-  const J9VMThreadPointer vmThread(invocation.jvm().context(), thread.address);
+void writeThreadFlags(const Invocation& call, const Thread& thread, Value::Record& record) {
+  const J9VMThreadPointer vmThread(call.jvm().context(), thread.address);
   const uint64_t publicFlags = vmThread.publicFlags().value();
   const uint64_t privateFlags = vmThread.privateFlags().value();
   const std::optional<UDATA> inNative = vmThread.inNative();
-  invocation.report.line(
-      fmt::format("  publicFlags={} privateFlags={}{}", hex(publicFlags), hex(privateFlags),
-                  inNative ? fmt::format(" inNative={}", inNative->value()) : ""));
+  call.report.line(fmt::format("  publicFlags={} privateFlags={}{}", hex(publicFlags),
+                               hex(privateFlags),
+                               inNative ? fmt::format(" inNative={}", inNative->value()) : ""));
   record.emplace_back("public_flags", Value::Hex{publicFlags});
   record.emplace_back("private_flags", Value::Hex{privateFlags});
 }
 
-std::vector<Thread> threadsToList(const Invocation& invocation, std::string_view view) {
-  std::vector<Thread> threads = threadsOf(invocation).all();
-  const std::optional<uint64_t> id = invocation.arguments.count("TID");
+std::vector<Thread> threadsToList(const Invocation& call, std::string_view view) {
+  std::vector<Thread> threads = threadsOf(call).all();
+  const std::optional<uint64_t> id = call.arguments.count("TID");
   if (id.has_value() != (view == "search"))
     throw UsageError("a thread id goes with search, as in: !threads search 4242");
   if (id) std::erase_if(threads, [&](const Thread& each) { return each.nativeId != *id; });
-  if (id && threads.empty()) invocation.report.line(fmt::format("No thread has the id {}.", *id));
+  if (id && threads.empty()) call.report.line(fmt::format("No thread has the id {}.", *id));
   return threads;
 }
 
-void runVmThreads(Invocation& invocation) {
-  const std::string view = toLower(invocation.arguments.text("VIEW").value_or(""));
+void runVmThreads(Invocation& call) {
+  const std::string view = toLower(call.text("VIEW"));
   constexpr std::string_view kViews[] = {"", "stack", "stackslots", "flags", "search", "monitors"};
   if (std::ranges::count(kViews, view) == 0)
     throw UsageError("the views of !threads are stack, stackslots, flags, monitors and search TID");
-  const auto& threads = threadsOf(invocation);
-  Diagnostics& diagnostics = invocation.work.diagnostics;
+  const auto& threads = threadsOf(call);
+  Diagnostics& diagnostics = call.work.diagnostics;
   const auto monitors = view == "monitors" ? threads.monitors(diagnostics) : std::vector<Monitor>();
 
   Value::List list;
-  for (const Thread& thread : threadsToList(invocation, view)) {
+  for (const Thread& thread : threadsToList(call, view)) {
     diagnostics.attempt("the thread at " + hex(thread.address), [&] {
-      Value::Record record = writeVmThread(invocation, thread);
+      Value::Record record = writeVmThread(call, thread);
       const Thread running =
-          openj9::stacks::readMountedThread(invocation.jvm(), thread, diagnostics).value_or(thread);
-      if (view == "flags") writeThreadFlags(invocation, thread, record);
+          openj9::stacks::readMountedThread(call.jvm(), thread, diagnostics).value_or(thread);
+      if (view == "flags") writeThreadFlags(call, thread, record);
       if (view == "monitors")
-        record.emplace_back("monitors", writeMonitorsOf(invocation, running, monitors));
+        record.emplace_back("monitors", writeMonitorsOf(call, running, monitors));
       if (view.starts_with("stack")) {
-        record.emplace_back("frames", writeStack(invocation, threads.stackOf(running, diagnostics),
+        record.emplace_back("frames", writeStack(call, threads.stackOf(running, diagnostics),
                                                  view == "stackslots"));
-        invocation.report.line();
+        call.report.line();
       }
       list.emplace_back(std::move(record));
     });
   }
-  invocation.report.set("threads", std::move(list));
+  call.report.set("threads", std::move(list));
 }
 
-void runVirtualThreads(Invocation& invocation) {
-  const std::vector<Thread> threads = threadsOf(invocation).virtualThreads(invocation.work);
-  invocation.report.set(
+void runVirtualThreads(Invocation& call) {
+  const std::vector<Thread> threads = threadsOf(call).virtualThreads(call.work);
+  call.report.set(
       "threads", Value::listOf(threads, [&](const Thread& thread) {
         const bool isMounted = thread.carrier != 0;
-        invocation.report.line(fmt::format(
-            "{}  {}  {}  {} // #{} ({})", commandFor(invocation, "stack", thread.address),
-            commandFor(invocation, isMounted ? "j9vmthread" : "j9vmcontinuation", thread.address),
-            commandFor(invocation, "j9object", thread.object), nameOf(thread.state), thread.javaId,
+        call.report.line(fmt::format(
+            "{}  {}  {}  {} // #{} ({})", commandFor(call, "stack", thread.address),
+            commandFor(call, isMounted ? "j9vmthread" : "j9vmcontinuation", thread.address),
+            commandFor(call, "j9object", thread.object), nameOf(thread.state), thread.javaId,
             thread.name));
         return Value::Record{{"name", thread.name},
                              {"id", thread.javaId},
@@ -97,18 +97,18 @@ void runVirtualThreads(Invocation& invocation) {
                              {"continuation", Value::address(isMounted ? 0 : thread.address)},
                              {"carrier", Value::address(thread.carrier)}};
       }));
-  invocation.report.line(countOf(threads.size(), "virtual thread") + ".");
+  call.report.line(countOf(threads.size(), "virtual thread") + ".");
 }
 
-void runGpInfo(Invocation& invocation) {
-  Report& report = invocation.report;
-  const auto crash = openj9::stacks::readCrashRecord(requireOpenJ9(invocation));
+void runGpInfo(Invocation& call) {
+  Report& report = call.report;
+  const auto crash = openj9::stacks::readCrashRecord(requireOpenJ9(call));
   if (!crash) {
     report.line("The VM recorded no crash: the dump has no J9RASCrashInfo.");
     report.set("gpinfo", nullptr);
     return;
   }
-  report.line("Failing Thread: " + commandFor(invocation, "j9vmthread", crash->thread));
+  report.line("Failing Thread: " + commandFor(call, "j9vmthread", crash->thread));
   report.line(
       fmt::format("Failing Thread ID: {} ({})", hex(crash->nativeThreadId), crash->nativeThreadId));
   report.line("gpInfo:");

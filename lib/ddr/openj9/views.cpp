@@ -7,16 +7,16 @@
 
 namespace jddr::ddr {
 
-const openj9::stacks::J9Threads& threadsOf(const Invocation& invocation) {
-  return openj9::stacks::J9Threads::of(requireOpenJ9(invocation));
+const openj9::stacks::J9Threads& threadsOf(const Invocation& call) {
+  return openj9::stacks::J9Threads::of(requireOpenJ9(call));
 }
 
-Address addressIn(const Invocation& invocation, const std::string& text) {
-  return evaluate(invocation.session, text).value;
+Address addressIn(const Invocation& call, const std::string& text) {
+  return evaluate(call.session, text).value;
 }
 
-std::string commandFor(const Invocation& invocation, std::string_view command, Address address) {
-  return fmt::format("!{} {}", command, paddedAddress(invocation.jvm().context(), address));
+std::string commandFor(const Invocation& call, std::string_view command, Address address) {
+  return fmt::format("!{} {}", command, paddedAddress(call.jvm().context(), address));
 }
 
 }  // namespace jddr::ddr

@@ -17,40 +17,40 @@ Table tableOfRows(std::vector<std::string> columns, std::vector<Table::Row> rows
   return Table::of(std::move(columns), std::move(rows), std::identity());
 }
 
-void runDumpAllRegions(Invocation& invocation) {
-  const Jvm& jvm = requireOpenJ9(invocation);
-  const auto view = invocation.arguments.text("VIEW");
+void runDumpAllRegions(Invocation& call) {
+  const Jvm& jvm = requireOpenJ9(call);
+  const auto view = call.arguments.text("VIEW");
   if (view && !equalsIgnoringCase(*view, "stats"))
     throw UsageError(fmt::format("'{}' is no view; give stats, or nothing", *view));
   std::vector<Table::Row> rows;
   std::map<std::string_view, uint64_t> countByType;
   for (const auto& [range, descriptor, type] :
-       openj9::gc::readVmRegions(jvm, invocation.work.diagnostics)) {
+       openj9::gc::readVmRegions(jvm, call.work.diagnostics)) {
     ++countByType[type];
     rows.push_back({Value::Hex{descriptor.address()}, Value::Hex{range.start},
                     Value::Hex{range.end}, Value::address(descriptor._memorySubSpace().address()),
                     range.size(), type});
   }
   if (!view) {
-    invocation.report.table(
-        "regions", invocation.limited(tableOfRows(
-                       {"region", "start", "end", "subspace", "bytes", "type"}, std::move(rows))));
-    invocation.report.line();
+    call.report.table(
+        "regions", call.limited(tableOfRows({"region", "start", "end", "subspace", "bytes", "type"},
+                                            std::move(rows))));
+    call.report.line();
   }
   std::vector<Table::Row> counts;
   counts.reserve(countByType.size());
   for (const auto& [type, count] : countByType) counts.push_back({count, type});
-  invocation.report.table("types", tableOfRows({"regions", "type"}, std::move(counts)));
+  call.report.table("types", tableOfRows({"regions", "type"}, std::move(counts)));
 }
 
-void showSegments(Invocation& invocation,
+void showSegments(Invocation& call,
                   const std::vector<std::pair<std::string, J9MemorySegmentListPointer>>& lists) {
   std::vector<Table::Row> rows;
   std::vector<Table::Row> totals;
   for (const auto& named : lists) {
     const size_t before = rows.size();
     uint64_t bytes = 0;
-    invocation.work.diagnostics.attempt(named.first + " ends early", [&] {
+    call.work.diagnostics.attempt(named.first + " ends early", [&] {
       openj9::forEachSegment(named.second, [&](J9MemorySegmentPointer segment) {
         rows.push_back(
             {named.first, Value::Hex{segment.address()}, Value::Hex{segment.heapBase().address()},
@@ -62,29 +62,28 @@ void showSegments(Invocation& invocation,
     totals.push_back(
         {named.first, Value::address(named.second.address()), rows.size() - before, bytes});
   }
-  invocation.report.table(
-      "segments",
-      invocation.limited(tableOfRows({"list", "segment", "start", "alloc", "end", "type", "bytes"},
-                                     std::move(rows))));
-  invocation.report.line();
-  invocation.report.table("lists",
-                          tableOfRows({"list", "address", "segments", "bytes"}, std::move(totals)));
+  call.report.table("segments", call.limited(tableOfRows(
+                                    {"list", "segment", "start", "alloc", "end", "type", "bytes"},
+                                    std::move(rows))));
+  call.report.line();
+  call.report.table("lists",
+                    tableOfRows({"list", "address", "segments", "bytes"}, std::move(totals)));
 }
 
-void runDumpAllSegments(Invocation& invocation) {
-  const auto vm = openj9::gc::vmOf(requireOpenJ9(invocation));
+void runDumpAllSegments(Invocation& call) {
+  const auto vm = openj9::gc::vmOf(requireOpenJ9(call));
   std::vector<std::pair<std::string, J9MemorySegmentListPointer>> lists{
       {"memorySegments", vm.memorySegments()}, {"classMemorySegments", vm.classMemorySegments()}};
   if (const auto jit = openj9::gc::J9JITConfigPointer::cast(vm.jitConfig()); !jit.isNull()) {
     lists.emplace_back("codeCacheList", jit.codeCacheList());
     lists.emplace_back("dataCacheList", jit.dataCacheList());
   }
-  showSegments(invocation, lists);
+  showSegments(call, lists);
 }
 
 template <class Pointer>
-Pointer containerAt(const Invocation& invocation) {
-  const Pointer container(requireOpenJ9(invocation).context(), invocation.address("ADDRESS"));
+Pointer containerAt(const Invocation& call) {
+  const Pointer container(requireOpenJ9(call).context(), call.address("ADDRESS"));
   if (!container.memory().has(container.address(), container.structureSize()))
     throw Unanswerable(fmt::format("the dump has no {} at {}",
                                    Pointer::typeName(container.context()),
@@ -92,16 +91,15 @@ Pointer containerAt(const Invocation& invocation) {
   return container;
 }
 
-void runDumpSegmentsInList(Invocation& invocation) {
-  showSegments(invocation,
-               {{"J9MemorySegmentList", containerAt<J9MemorySegmentListPointer>(invocation)}});
+void runDumpSegmentsInList(Invocation& call) {
+  showSegments(call, {{"J9MemorySegmentList", containerAt<J9MemorySegmentListPointer>(call)}});
 }
 
 template <class Pointer>
-void showElements(Invocation& invocation, void (*walk)(Pointer, const openj9::ElementVisitor&)) {
-  const auto container = containerAt<Pointer>(invocation);
+void showElements(Invocation& call, void (*walk)(Pointer, const openj9::ElementVisitor&)) {
+  const auto container = containerAt<Pointer>(call);
   std::vector<Table::Row> rows;
-  invocation.work.diagnostics.attempt(
+  call.work.diagnostics.attempt(
       fmt::format("this is no {}, or a damaged one", Pointer::typeName(container.context())), [&] {
         walk(container, [&](VoidPointer element) {
           rows.push_back({rows.size(), Value::Hex{element.address()},
@@ -109,9 +107,9 @@ void showElements(Invocation& invocation, void (*walk)(Pointer, const openj9::El
         });
       });
   const size_t count = rows.size();
-  invocation.report.table("elements", invocation.limited(tableOfRows(
-                                          {"index", "address", "first_word"}, std::move(rows))));
-  invocation.report.facts("total", {{"elements", count}});
+  call.report.table("elements",
+                    call.limited(tableOfRows({"index", "address", "first_word"}, std::move(rows))));
+  call.report.facts("total", {{"elements", count}});
 }
 
 Parameter containerParameter(std::string_view help) {
@@ -141,12 +139,12 @@ Commands vmContainerCommands() {
        "List the elements of a pool",
        {containerParameter("A J9Pool"), kLimitOption},
        "!walkj9pool vm->classLoaderBlocks",
-       [](Invocation& invocation) { showElements(invocation, openj9::forEachInPool); }},
+       [](Invocation& call) { showElements(call, openj9::forEachInPool); }},
       {"!walkj9hashtable",
        "List the entries of a hash table",
        {containerParameter("A J9HashTable"), kLimitOption},
        "!walkj9hashtable vm->systemClassLoader->classHashTable",
-       [](Invocation& invocation) { showElements(invocation, openj9::forEachInHashTable); }},
+       [](Invocation& call) { showElements(call, openj9::forEachInHashTable); }},
   };
 }
 

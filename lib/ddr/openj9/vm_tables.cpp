@@ -15,12 +15,12 @@ constexpr Parameter kOnlyObject{"ADDRESS", "", "Show only this object's entry"};
 
 /// What `walk` visits, by object, and only for the object that was asked for.
 template <class Entry, class Walk>
-std::vector<Entry> collectEntries(Invocation& invocation, const std::string& table, Walk walk) {
-  const Jvm& jvm = requireOpenJ9(invocation);
-  const bool wantsAll = !invocation.arguments.has("ADDRESS");
-  const Address wanted = wantsAll ? 0 : invocation.address("ADDRESS");
+std::vector<Entry> collectEntries(Invocation& call, const std::string& table, Walk walk) {
+  const Jvm& jvm = requireOpenJ9(call);
+  const bool wantsAll = !invocation.has("ADDRESS");
+  const Address wanted = wantsAll ? 0 : call.address("ADDRESS");
   std::vector<Entry> entries;
-  invocation.work.diagnostics.attempt("the " + table + " ends early", [&] {
+  call.work.diagnostics.attempt("the " + table + " ends early", [&] {
     walk(jvm, [&](const Entry& entry) {
       if (wantsAll || entry.object == wanted) entries.push_back(entry);
     });
@@ -29,10 +29,10 @@ std::vector<Entry> collectEntries(Invocation& invocation, const std::string& tab
   return entries;
 }
 
-void showEntries(Invocation& invocation, const std::string& key, Table table) {
+void showEntries(Invocation& call, const std::string& key, Table table) {
   const size_t count = table.rowCount;
-  invocation.report.table(key, invocation.limited(std::move(table), kEntryTextRows));
-  invocation.report.facts("total", {{"entries", count}});
+  call.report.table(key, call.limited(std::move(table), kEntryTextRows));
+  call.report.facts("total", {{"entries", count}});
 }
 
 Table objectEntries(const Jvm& jvm, const std::string& entryColumn,
@@ -44,70 +44,66 @@ Table objectEntries(const Jvm& jvm, const std::string& entryColumn,
       });
 }
 
-void runRemembered(Invocation& invocation) {
-  const Jvm& jvm = requireOpenJ9(invocation);
+void runRemembered(Invocation& call) {
+  const Jvm& jvm = requireOpenJ9(call);
   if (!openj9::gc::hasNursery(jvm))
     throw Unanswerable("only gencon keeps a remembered set of objects, and this VM ran " +
                        jvm.info().collector);
-  auto entries =
-      collectEntries<TableEntry>(invocation, "remembered set", openj9::gc::forEachRemembered);
-  showEntries(invocation, "entries", objectEntries(jvm, "slot", std::move(entries)));
+  auto entries = collectEntries<TableEntry>(call, "remembered set", openj9::gc::forEachRemembered);
+  showEntries(call, "entries", objectEntries(jvm, "slot", std::move(entries)));
   const bool overflowed = openj9::gc::hasRememberedSetOverflowed(jvm);
-  invocation.report.set("overflowed", overflowed);
+  call.report.set("overflowed", overflowed);
   if (overflowed)
-    invocation.report.line("The set had overflowed: more objects are remembered than it lists.",
-                           Style::alert);
+    call.report.line("The set had overflowed: more objects are remembered than it lists.",
+                     Style::alert);
 }
 
-void runMonitorTable(Invocation& invocation) {
-  auto entries =
-      collectEntries<TableEntry>(invocation, "monitor table", openj9::gc::forEachMonitor);
-  showEntries(invocation, "monitors",
-              objectEntries(invocation.jvm(), "monitor", std::move(entries)));
+void runMonitorTable(Invocation& call) {
+  auto entries = collectEntries<TableEntry>(call, "monitor table", openj9::gc::forEachMonitor);
+  showEntries(call, "monitors", objectEntries(call.jvm(), "monitor", std::move(entries)));
 }
 
-void runStringTable(Invocation& invocation) {
+void runStringTable(Invocation& call) {
   const auto entries =
-      collectEntries<TableEntry>(invocation, "string table", openj9::gc::forEachInternedString);
-  const ObjectReader reader(invocation.jvm());
+      collectEntries<TableEntry>(call, "string table", openj9::gc::forEachInternedString);
+  const ObjectReader reader(call.jvm());
   std::vector<Table::Row> rows;
   for (const TableEntry& entry : entries) {
     Value text;
-    invocation.work.diagnostics.attempt("cannot read an interned string", [&] {
-      text = invocation.canvas().value(reader.text(reader.at(entry.object)).orElse(""));
+    call.work.diagnostics.attempt("cannot read an interned string", [&] {
+      text = call.canvas().value(reader.text(reader.at(entry.object)).orElse(""));
     });
     rows.push_back({Value::Hex{entry.object}, std::move(text)});
   }
-  showEntries(invocation, "strings",
-              Table::of({"address", "text"}, std::move(rows), std::identity()));
+  showEntries(call, "strings", Table::of({"address", "text"}, std::move(rows), std::identity()));
 }
 
-void runTags(Invocation& invocation) {
+void runTags(Invocation& call) {
   using openj9::gc::ObjectTag;
-  auto tags = collectEntries<ObjectTag>(invocation, "table of tags", openj9::gc::forEachTag);
-  showEntries(invocation, "tags",
+  auto tags = collectEntries<ObjectTag>(call, "table of tags", openj9::gc::forEachTag);
+  showEntries(call, "tags",
               Table::of({"environment", "tag", "address", "class"}, std::move(tags),
-                        [&jvm = invocation.jvm()](const ObjectTag& each) -> Table::Row {
+                        [&jvm = call.jvm()](const ObjectTag& each) -> Table::Row {
                           return {Value::Hex{each.environment}, each.tag, Value::Hex{each.object},
                                   classNameAt(jvm, each.object)};
                         }));
 }
 
-void runJavaModules(Invocation& invocation) {
+void runJavaModules(Invocation& call) {
   using openj9::JavaModule;
   std::vector<JavaModule> modules =
-      openj9::readJavaModules(requireOpenJ9(invocation), invocation.work.diagnostics);
-  const std::string pattern = toLower(invocation.arguments.text("NAME").value_or("*"));
+      openj9::readJavaModules(requireOpenJ9(call), call.work.diagnostics);
+  const std::string pattern = toLower(call.text("NAME", "*"));
   std::erase_if(modules, [&](const JavaModule& each) {
     return !matchesWildcard(pattern, toLower(each.name));
   });
-  invocation.report.table(
-      "modules", invocation.limited(Table::of(
-                     {"address", "object", "loader", "version", "name"}, std::move(modules),
-                     [](const JavaModule& each) -> Table::Row {
-                       return {Value::Hex{each.address}, Value::address(each.object),
-                               Value::Hex{each.loader}, Value::textOrNull(each.version), each.name};
-                     })));
+  call.report.table("modules", call.limited(Table::of(
+                                   {"address", "object", "loader", "version", "name"},
+                                   std::move(modules), [](const JavaModule& each) -> Table::Row {
+                                     return {Value::Hex{each.address}, Value::address(each.object),
+                                             Value::Hex{each.loader},
+                                             Value::textOrNull(each.version), each.name};
+                                   })));
 }
 
 }  // namespace

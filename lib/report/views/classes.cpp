@@ -144,11 +144,11 @@ void draw(const Canvas& out, const answers::Layout& layout) {
                        {"object_header", layout.objectHeaderBytes},
                        {"array_header", layout.arrayHeaderBytes},
                        {"compact_headers", layout.compactHeaders}};
-  const auto row = [](const answers::TypeLayout& each) {
+  const auto row = [at = layout.types.at](size_t index) {
+    const answers::TypeLayout each = at(index);
     return Table::Row{nameOf(each.type), each.fieldBytes, each.arrayBase, each.arrayScale};
   };
-  const Table types =
-      Table::of({"type", "field_bytes", "array_base", "array_scale"}, layout.types, row);
+  const Table types{{"type", "field_bytes", "array_base", "array_scale"}, layout.types.count, row};
   if (layout.ofClass) {
     drawClassLayout(out, *layout.ofClass);
   } else {
