@@ -3,11 +3,11 @@
 
 #include <set>
 
-#include "shell/lookup.h"
 #include "fuzz/answer_check.h"
 #include "golden/dumps/golden_dump.h"
 #include "shell/filters.h"
 #include "shell/line.h"
+#include "shell/lookup.h"
 #include "shell/settings.h"
 
 namespace jddr::test {
