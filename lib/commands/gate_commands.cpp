@@ -56,37 +56,32 @@ void runReport(Invocation& call) {
 Commands gateCommands() {
   using enum Parameter::Count;
   return {
-      Command{"diff",
-              "How each class grew from this dump to a later one",
-              {{"FILE", "", "The later dump", required}, kLiveOnlyOption, kLimitOption},
-              "diff later.core --live",
-              [](Invocation& call) {
-                call.show(answers::diff(call, call.text("FILE"), call.has("--live")));
-              }}
-          .needing({Evidence::objects}),
-      {.name = "check",
-       .summary = "Fail if the dump breaks a limit, for CI",
-       .parameters = {{"--max-instances", "CLASS=N", "Limit a class's objects; * is a wildcard"},
-                      {"--max-bytes", "CLASS=SIZE", "Limit the bytes that they take"},
-                      {"--max-retained", "CLASS=SIZE", "Limit the bytes that they keep alive"},
-                      {"--max-heap", "SIZE", "Limit the bytes of all objects"},
-                      {"--baseline", "FILE", "Compare with a saved 'histo --json'"},
-                      {"--max-growth", "[CLASS=]AMOUNT",
-                       "Limit growth over the baseline, as a share or a size; 10% by default"},
-                      {"--no-deadlocks", "", "Allow no deadlock"},
-                      {"--no-crash", "", "Allow no crash and no OutOfMemoryError"},
-                      kLiveOnlyOption,
-                      {"--allow-missing", "",
-                       "Skip, rather than fail, a rule whose class is not loaded"},
-                      {"--junit", "FILE", "Also write the results as JUnit XML"}},
-       .example =
-           "check --live --max-heap 512m --max-instances java.lang.Thread=200 --no-deadlocks",
-       .runInWorkspace = runCheck},
-      {"report",
-       "Write one self-contained HTML page about the dump",
-       {{"-o,--output", "FILE", "The page to write", required}},
-       "report -o report.html",
-       runReport},
+      newCommand("diff", "How each class grew from this dump to a later one",
+                 {{"FILE", "", "The later dump", required}, kLiveOnlyOption, kLimitOption},
+                 "diff later.core --live",
+                 [](Invocation& call) {
+                   call.show(answers::diff(call, call.text("FILE"), call.has("--live")));
+                 },
+                 {Evidence::objects}),
+      newCommand(
+          "check", "Fail if the dump breaks a limit, for CI",
+          {{"--max-instances", "CLASS=N", "Limit a class's objects; * is a wildcard"},
+           {"--max-bytes", "CLASS=SIZE", "Limit the bytes that they take"},
+           {"--max-retained", "CLASS=SIZE", "Limit the bytes that they keep alive"},
+           {"--max-heap", "SIZE", "Limit the bytes of all objects"},
+           {"--baseline", "FILE", "Compare with a saved 'histo --json'"},
+           {"--max-growth", "[CLASS=]AMOUNT",
+            "Limit growth over the baseline, as a share or a size; 10% by default"},
+           {"--no-deadlocks", "", "Allow no deadlock"},
+           {"--no-crash", "", "Allow no crash and no OutOfMemoryError"},
+           kLiveOnlyOption,
+           {"--allow-missing", "", "Skip, rather than fail, a rule whose class is not loaded"},
+           {"--junit", "FILE", "Also write the results as JUnit XML"}},
+          "check --live --max-heap 512m --max-instances java.lang.Thread=200 --no-deadlocks",
+          runCheck),
+      newCommand("report", "Write one self-contained HTML page about the dump",
+                 {{"-o,--output", "FILE", "The page to write", required}}, "report -o report.html",
+                 runReport),
   };
 }
 

@@ -52,66 +52,57 @@ Commands graphCommands() {
   using enum Evidence;
   constexpr Parameter kObject{"ADDRESS", "", "The object", required};
   return {
-      Command{"roots",
-              "List the references from outside the heap that keep objects alive",
-              {{"--kind", "KIND",
-                "Only these: thread, stack, jni_local, jni_global, monitor, system_class, "
-                "class_loader, "
-                "finalizer, code or vm",
-                any},
-               kLimitOption},
-              "roots --kind stack",
-              [](Invocation& call) {
-                call.show(answers::roots(call, call.choices("--kind", kRootKinds)));
-              }}
-          .needing({objects, roots}),
-      Command{
-          "referrers",
-          "List the roots and objects that refer to an object",
-          {kObject, kLimitOption},
-          "referrers 0xfff01230",
-          [](Invocation& call) { call.show(answers::referrers(call, call.address("ADDRESS"))); }}
-          .needing({objects, roots}),
-      Command{"path",
-              "Show the shortest strong path from a root to an object",
-              {kObject,
-               {"--all", "", "Show a path through each root and object that holds it directly"},
-               {"--weak", "", "Also follow weak, soft and phantom references"},
-               {"--limit", "N", "With --all, give at most N paths, not 20; 0 gives all"}},
-              "path 0xfff01230 --all",
-              runPath}
-          .needing({objects, roots}),
-      Command{"dominators",
-              "List the objects that retain the most memory, or those that one object retains",
-              {{"ADDRESS", "", "List this object's children in the dominator tree"}, kLimitOption},
-              "dominators --limit 10",
-              [](Invocation& call) {
-                call.show(answers::dominators(call, call.addressIfAny("ADDRESS")));
-              }}
-          .needing({objects, roots}),
-      Command{"leaks",
-              "Find where memory accumulates, and the path that keeps it alive",
-              {{"--min-share", "PERCENT",
-                "The share of the live heap that makes a suspect; 10 by default"},
-               kLimitOption},
-              "leaks --min-share 5",
-              [](Invocation& call) { call.show(answers::leaks(call, minShareOf(call))); }}
-          .needing({objects, roots}),
-      Command{"waste",
-              "Find duplicate strings, and empty or sparse collections",
-              {{"--strings", "", "Only duplicate strings"},
-               {"--collections", "", "Only collections"},
-               kLimitOption},
-              "waste --limit 30",
-              runWaste}
-          .needing({objects, fieldValues, roots}),
-      Command{"export",
-              "Write the heap as an HPROF file, for Eclipse MAT or VisualVM",
-              {{"--hprof", "FILE", "The file to write", required},
-               {"--live", "", "Leave out dead objects"}},
-              "export --hprof heap.hprof",
-              [](Invocation& call) { exportHeap(call, call.text("--hprof"), call.has("--live")); }}
-          .needing({objects, fieldValues, roots}),
+      newCommand("roots", "List the references from outside the heap that keep objects alive",
+                 {{"--kind", "KIND",
+                   "Only these: thread, stack, jni_local, jni_global, monitor, system_class, "
+                   "class_loader, "
+                   "finalizer, code or vm",
+                   any},
+                  kLimitOption},
+                 "roots --kind stack",
+                 [](Invocation& call) {
+                   call.show(answers::roots(call, call.choices("--kind", kRootKinds)));
+                 },
+                 {objects, roots}),
+      newCommand(
+          "referrers", "List the roots and objects that refer to an object",
+          {kObject, kLimitOption}, "referrers 0xfff01230",
+          [](Invocation& call) { call.show(answers::referrers(call, call.address("ADDRESS"))); },
+          {objects, roots}),
+      newCommand("path", "Show the shortest strong path from a root to an object",
+                 {kObject,
+                  {"--all", "", "Show a path through each root and object that holds it directly"},
+                  {"--weak", "", "Also follow weak, soft and phantom references"},
+                  {"--limit", "N", "With --all, give at most N paths, not 20; 0 gives all"}},
+                 "path 0xfff01230 --all", runPath, {objects, roots}),
+      newCommand(
+          "dominators",
+          "List the objects that retain the most memory, or those that one object retains",
+          {{"ADDRESS", "", "List this object's children in the dominator tree"}, kLimitOption},
+          "dominators --limit 10",
+          [](Invocation& call) {
+            call.show(answers::dominators(call, call.addressIfAny("ADDRESS")));
+          },
+          {objects, roots}),
+      newCommand("leaks", "Find where memory accumulates, and the path that keeps it alive",
+                 {{"--min-share", "PERCENT",
+                   "The share of the live heap that makes a suspect; 10 by default"},
+                  kLimitOption},
+                 "leaks --min-share 5",
+                 [](Invocation& call) { call.show(answers::leaks(call, minShareOf(call))); },
+                 {objects, roots}),
+      newCommand("waste", "Find duplicate strings, and empty or sparse collections",
+                 {{"--strings", "", "Only duplicate strings"},
+                  {"--collections", "", "Only collections"},
+                  kLimitOption},
+                 "waste --limit 30", runWaste, {objects, fieldValues, roots}),
+      newCommand(
+          "export", "Write the heap as an HPROF file, for Eclipse MAT or VisualVM",
+          {{"--hprof", "FILE", "The file to write", required},
+           {"--live", "", "Leave out dead objects"}},
+          "export --hprof heap.hprof",
+          [](Invocation& call) { exportHeap(call, call.text("--hprof"), call.has("--live")); },
+          {objects, fieldValues, roots}),
   };
 }
 

@@ -63,6 +63,20 @@ Invocation WorkspaceInvocation::opened() const {
   return {session, arguments, work, report, redact};
 }
 
+Command newCommand(std::string_view name, std::string_view summary,
+                   std::vector<Parameter> parameters, std::string_view example,
+                   std::variant<void (*)(Invocation&), void (*)(WorkspaceInvocation&)> run,
+                   std::vector<Evidence> needs, std::vector<std::string_view> aliases) {
+  return {name,
+          summary,
+          std::move(parameters),
+          example,
+          run.index() == 0 ? std::get<0>(run) : nullptr,
+          std::move(aliases),
+          run.index() == 1 ? std::get<1>(run) : nullptr,
+          std::move(needs)};
+}
+
 std::vector<std::string> spellingsIn(const std::vector<CommandGroup>& groups) {
   std::vector<std::string> spellings;
   for (const CommandGroup& group : groups) {

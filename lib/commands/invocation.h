@@ -117,13 +117,12 @@ struct Command {
   std::vector<std::string_view> aliases = {};
   void (*runInWorkspace)(WorkspaceInvocation&) = nullptr;  ///< In place of `run`.
   std::vector<Evidence> needs = {};
-
-  Command needing(std::vector<Evidence> evidence) const {
-    Command command = *this;
-    command.needs = std::move(evidence);
-    return command;
-  }
 };
+
+Command newCommand(std::string_view name, std::string_view summary,
+                   std::vector<Parameter> parameters, std::string_view example,
+                   std::variant<void (*)(Invocation&), void (*)(WorkspaceInvocation&)> run,
+                   std::vector<Evidence> needs = {}, std::vector<std::string_view> aliases = {});
 
 using Commands = std::vector<Command>;
 

@@ -8,9 +8,9 @@ namespace {
 /// A command that does not say what it needs gets `need`.
 Commands joined(Evidence need, const std::vector<Commands>& parts) {
   Commands all;
-  for (const Commands& part : parts)
-    for (const Command& each : part)
-      all.push_back(each.needs.empty() ? each.needing({need}) : each);
+  for (const Commands& part : parts) all.insert(all.end(), part.begin(), part.end());
+  for (Command& each : all)
+    if (each.needs.empty()) each.needs = {need};
   return all;
 }
 

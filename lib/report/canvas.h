@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/dump_text.h"
+#include "analysis/answers/inquiry.h"
 #include "report/report.h"
 
 namespace jddr {
@@ -36,6 +36,20 @@ class Canvas {
     if (!limit_) table.textRows = defaultTextRows;
     if (limit_ > 0U) table.rowCount = std::min<size_t>(table.rowCount, *limit_);
     return table;
+  }
+  /// A limited table, in every format, with a row for each item.
+  template <class Item, class Convert>
+  void table(std::string key, std::vector<std::string> columns, std::vector<Item> items,
+             Convert row, size_t defaultTextRows = SIZE_MAX) const {
+    report_->table(std::move(key),
+                   limited(Table::of(std::move(columns), std::move(items), row), defaultTextRows));
+  }
+  template <class Item, class Convert>
+  void table(std::string key, std::vector<std::string> columns, const Rows<Item>& items,
+             Convert row, size_t defaultTextRows) const {
+    const auto rowAt = [row, at = items.at](size_t index) -> Table::Row { return row(at(index)); };
+    report_->table(std::move(key),
+                   limited({std::move(columns), items.count, rowAt}, defaultTextRows));
   }
 
  private:

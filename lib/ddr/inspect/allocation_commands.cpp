@@ -79,22 +79,15 @@ void runFindHeader(Invocation& call) {
 Commands allocationCommands() {
   constexpr Parameter kOrder{"--sort", "name|allocsize", "The order; sort:name says the same"};
   return {
-      {"!findallcallsites",
-       "Total OpenJ9's native blocks by call site",
-       {kOrder},
-       "!findallcallsites sort:allocsize",
-       runFindAllCallSites},
-      {"!findcallsite",
-       "List the native blocks from a call site",
-       {{"SITE", "", "A part of its name, with * as a wildcard; then [,START[,END]]"}, kOrder},
-       "!findcallsite segment.c",
-       runFindCallSite,
-       {"!printallcallsites"}},
-      {"!findheader",
-       "Find the native block that holds an address",
-       {{"ADDRESS", "", "Any address in the block", Parameter::Count::required}},
-       "!findheader vm->mainThread",
-       runFindHeader},
+      newCommand("!findallcallsites", "Total OpenJ9's native blocks by call site", {kOrder},
+                 "!findallcallsites sort:allocsize", runFindAllCallSites),
+      newCommand(
+          "!findcallsite", "List the native blocks from a call site",
+          {{"SITE", "", "A part of its name, with * as a wildcard; then [,START[,END]]"}, kOrder},
+          "!findcallsite segment.c", runFindCallSite, {}, {"!printallcallsites"}),
+      newCommand("!findheader", "Find the native block that holds an address",
+                 {{"ADDRESS", "", "Any address in the block", Parameter::Count::required}},
+                 "!findheader vm->mainThread", runFindHeader),
   };
 }
 

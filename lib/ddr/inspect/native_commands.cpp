@@ -42,9 +42,8 @@ void runThreadStorage(Invocation& call) {
                     Value::textOrNull(owner.symbol.empty() ? owner.module : owner.symbol),
                     Value::textOrNull(names[slot.nativeId])});
   }
-  call.report.table("slots", call.limited(Table::of(
-                                 {"os_thread", "native_id", "key", "value", "finalizer", "thread"},
-                                 std::move(rows), std::identity())));
+  call.canvas().table("slots", {"os_thread", "native_id", "key", "value", "finalizer", "thread"},
+                      std::move(rows), std::identity());
 }
 
 }  // namespace
@@ -52,17 +51,10 @@ void runThreadStorage(Invocation& call) {
 Commands nativeMemoryCommands() {
   Commands commands = {
       nativeCommand(),
-      {"tls",
-       "List OpenJ9's thread-local storage, by thread",
-       {kLimitOption},
-       "tls",
-       runThreadStorage},
-      {"!nativememinfo",
-       "Show the VM's tree of native memory categories",
-       {},
-       "!nativememinfo",
-       runNativeMemInfo,
-       {"info memory"}},
+      newCommand("tls", "List OpenJ9's thread-local storage, by thread", {kLimitOption}, "tls",
+                 runThreadStorage),
+      newCommand("!nativememinfo", "Show the VM's tree of native memory categories", {},
+                 "!nativememinfo", runNativeMemInfo, {}, {"info memory"}),
   };
   std::ranges::copy(allocationCommands(), std::back_inserter(commands));
   return commands;

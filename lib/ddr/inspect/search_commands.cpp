@@ -162,30 +162,22 @@ void runFindPattern(Invocation& call) {
 Commands searchCommands() {
   constexpr auto kRequired = Parameter::Count::required;
   return {
-      {.name = "find",
-       .summary = "Search memory for text or bytes",
-       .parameters = {{"PATTERN", "",
-                       "Text, or bytes after 0x; then [,START,END,ALIGNMENT,BYTES_SHOWN,MATCHES]",
-                       kRequired},
-                      {"--utf16", "", "Search for the text in UTF-16, as some strings hold it"},
-                      kLimitOption},
-       .example = "find OutOfMemoryError",
-       .runInWorkspace = runFind},
-      {.name = "findptr",
-       .summary = "Search memory for a pointer",
-       .parameters = {{"PATTERN", "", "An address; then the same as for 'find'", kRequired},
-                      kLimitOption},
-       .example = "findptr 0x7f3a5c01d200",
-       .runInWorkspace = runFindPointer},
-      {.name = "findnext",
-       .summary = "Go on with the last search",
-       .example = "findnext",
-       .runInWorkspace = runFindNext},
-      {"!findpattern",
-       "Find the first place that holds some bytes",
-       {{"PATTERN", "", "Hexadecimal bytes; then [,ALIGNMENT,START,BYTES_SEARCHED]", kRequired}},
-       "!findpattern 4a39564d524153,8",
-       runFindPattern},
+      newCommand(
+          "find", "Search memory for text or bytes",
+          {{"PATTERN", "",
+            "Text, or bytes after 0x; then [,START,END,ALIGNMENT,BYTES_SHOWN,MATCHES]", kRequired},
+           {"--utf16", "", "Search for the text in UTF-16, as some strings hold it"},
+           kLimitOption},
+          "find OutOfMemoryError", runFind),
+      newCommand(
+          "findptr", "Search memory for a pointer",
+          {{"PATTERN", "", "An address; then the same as for 'find'", kRequired}, kLimitOption},
+          "findptr 0x7f3a5c01d200", runFindPointer),
+      newCommand("findnext", "Go on with the last search", {}, "findnext", runFindNext),
+      newCommand(
+          "!findpattern", "Find the first place that holds some bytes",
+          {{"PATTERN", "", "Hexadecimal bytes; then [,ALIGNMENT,START,BYTES_SEARCHED]", kRequired}},
+          "!findpattern 4a39564d524153,8", runFindPattern),
   };
 }
 

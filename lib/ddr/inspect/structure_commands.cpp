@@ -151,23 +151,17 @@ Commands structureViewCommands() {
   constexpr Parameter kWhere{"ADDRESS", "",
                              "Without it, show the layout, the static fields and the constants"};
   return {
-      {"struct",
-       "Show one of the VM's own structures, or list them",
-       {{"TYPE", "", "In any letter case; a pattern with * lists the names that match"}, kWhere},
-       "struct J9VMThread vm->mainThread",
-       runStruct},
-      {kStructureCommand,
-       "DDR's spelling of 'struct', for every structure in the dump",
-       {kWhere, {"--type", "TYPE"}},
-       "!j9javavm vm",
-       runBangStructure},
-      {"print",
-       "Show the value of an address expression or a field path",
-       {{"EXPRESSION", "", "As vm->mainThread->sp+8, Universe::_collectedHeap or Main::cache->size",
-         Parameter::Count::any}},
-       "print java.lang.System::out->charOut",
-       runPrint,
-       {"p"}},
+      newCommand(
+          "struct", "Show one of the VM's own structures, or list them",
+          {{"TYPE", "", "In any letter case; a pattern with * lists the names that match"}, kWhere},
+          "struct J9VMThread vm->mainThread", runStruct),
+      newCommand(kStructureCommand, "DDR's spelling of 'struct', for every structure in the dump",
+                 {kWhere, {"--type", "TYPE"}}, "!j9javavm vm", runBangStructure),
+      newCommand("print", "Show the value of an address expression or a field path",
+                 {{"EXPRESSION", "",
+                   "As vm->mainThread->sp+8, Universe::_collectedHeap or Main::cache->size",
+                   Parameter::Count::any}},
+                 "print java.lang.System::out->charOut", runPrint, {}, {"p"}),
   };
 }
 

@@ -47,8 +47,7 @@ std::string heapdumpPathOf(const Workspace& workspace) {
 }
 
 void runHeapdump(WorkspaceInvocation& call) {
-  const Invocation opened = call.opened();
-  exportHeap(opened, heapdumpPathOf(call.workspace));
+  exportHeap(call.opened(), heapdumpPathOf(call.workspace));
 }
 
 void runShowHeapdump(WorkspaceInvocation& call) {
@@ -74,55 +73,37 @@ void runSetHeapdump(WorkspaceInvocation& call) {
 Commands jdmpviewForwardingCommands() {
   using enum Parameter::Count;
   return {
-      {"info thread",
-       "As 'threads --native --hidden'",
-       {{"ID", "", "A native thread's id, or * for all; the default is the one that failed"}},
-       "info thread *",
-       runInfoThread},
-      {"info heap",
-       "As 'regions'",
-       {kIgnored},
-       "info heap",
-       [](Invocation& call) { showWhole(call, answers::regions(call)); }},
-      {"info lock",
-       "As 'locks --all'",
-       {},
-       "info lock",
-       [](Invocation& call) { call.show(answers::locks(call, true)); }},
-      {"info mmap",
-       "As 'maps'",
-       {{"ADDRESS", "", "Only the mapping that holds it"}, {"--sort", "ORDER"}},
-       "info mmap",
-       [](Invocation& call) {
-         if (call.arguments.text("--sort").value_or("address") != "address")
-           call.work.diagnostics.warn("the mappings are in address order");
-         call.show(answers::maps(call, call.addressIfAny("ADDRESS")));
-       },
-       {"!ranges"}},
-      {"info mod",
-       "As 'modules'",
-       {{"NAME", "", "Only those whose path has this in it"}},
-       "info mod *libj9gc*",
-       [](Invocation& call) { call.show(answers::modules(call, call.text("NAME"))); },
-       {"info sym"}},
-      {"deadlock",
-       "As 'deadlocks'",
-       {},
-       "deadlock",
-       [](Invocation& call) { call.show(answers::deadlocks(call)); }},
-      {.name = "heapdump",
-       .summary = "As 'export --hprof', beside the dump unless 'set heapdump' says where",
-       .example = "heapdump",
-       .runInWorkspace = runHeapdump},
-      {.name = "set heapdump",
-       .summary = "Name the file that 'heapdump' writes",
-       .parameters = {{"SETTING", "", "file", required}, {"FILE", "", "The file's name"}},
-       .example = "set heapdump file heap.hprof",
-       .runInWorkspace = runSetHeapdump},
-      {.name = "show heapdump",
-       .summary = "Show the settings of 'heapdump'",
-       .example = "show heapdump",
-       .runInWorkspace = runShowHeapdump},
+      newCommand(
+          "info thread", "As 'threads --native --hidden'",
+          {{"ID", "", "A native thread's id, or * for all; the default is the one that failed"}},
+          "info thread *", runInfoThread),
+      newCommand("info heap", "As 'regions'", {kIgnored}, "info heap",
+                 [](Invocation& call) { showWhole(call, answers::regions(call)); }),
+      newCommand("info lock", "As 'locks --all'", {}, "info lock",
+                 [](Invocation& call) { call.show(answers::locks(call, true)); }),
+      newCommand("info mmap", "As 'maps'",
+                 {{"ADDRESS", "", "Only the mapping that holds it"}, {"--sort", "ORDER"}},
+                 "info mmap",
+                 [](Invocation& call) {
+                   if (call.arguments.text("--sort").value_or("address") != "address")
+                     call.work.diagnostics.warn("the mappings are in address order");
+                   call.show(answers::maps(call, call.addressIfAny("ADDRESS")));
+                 },
+                 {}, {"!ranges"}),
+      newCommand("info mod", "As 'modules'", {{"NAME", "", "Only those whose path has this in it"}},
+                 "info mod *libj9gc*",
+                 [](Invocation& call) { call.show(answers::modules(call, call.text("NAME"))); }, {},
+                 {"info sym"}),
+      newCommand("deadlock", "As 'deadlocks'", {}, "deadlock",
+                 [](Invocation& call) { call.show(answers::deadlocks(call)); }),
+      newCommand("heapdump",
+                 "As 'export --hprof', beside the dump unless 'set heapdump' says where", {},
+                 "heapdump", runHeapdump),
+      newCommand("set heapdump", "Name the file that 'heapdump' writes",
+                 {{"SETTING", "", "file", required}, {"FILE", "", "The file's name"}},
+                 "set heapdump file heap.hprof", runSetHeapdump),
+      newCommand("show heapdump", "Show the settings of 'heapdump'", {}, "show heapdump",
+                 runShowHeapdump),
   };
 }
 
@@ -131,82 +112,48 @@ Commands ddrForwardingCommands() {
   constexpr Parameter kObject{"ADDRESS", "", "The object", required};
   constexpr Parameter kContinuation{"ADDRESS", "", "A J9VMContinuation", required};
   return {
-      {"!gccheck",
-       "As 'verify'",
-       {kIgnored},
-       "!gccheck",
-       [](Invocation& call) { call.show(answers::verify(call)); }},
-      {"!whatis",
-       "As 'whatis'",
-       {{"ADDRESS", "", "Any address", required}},
-       "!whatis vm->mainThread",
-       [](Invocation& call) { call.show(answers::whatis(call, call.address("ADDRESS"))); },
-       {"!sym", "!findmethodfrompc"}},
-      {"!nativestacks",
-       "As 'threads --native'",
-       {{"ID", "", "A native thread's id; the default is all"}},
-       "!nativestacks",
-       [](Invocation& call) {
-         call.show(answers::threads(call, {.id = call.arguments.count("ID"), .showNative = true}));
-       },
-       {"!nstack"}},
-      {"!continuationstack",
-       "As '!stack'",
-       {kContinuation},
-       "!continuationstack 0x7f3a5c01d200",
-       [](Invocation& call) { ddr::showStack(call, call.text("ADDRESS"), false); }},
-      {"!continuationstackslots",
-       "As '!stackslots'",
-       {kContinuation},
-       "!continuationstackslots 0x7f3a5c01d200",
-       [](Invocation& call) { ddr::showStack(call, call.text("ADDRESS"), true); }},
-      {"!rootpathfind",
-       "As 'path'",
-       {kObject},
-       "!rootpathfind 0xffe01230",
-       runRootPathFind<false, false>,
-       {"!strongrootpathfind"}},
-      {"!rootpathfindall",
-       "As 'path --all'",
-       {kObject},
-       "!rootpathfindall 0xffe01230",
-       runRootPathFind<true, false>,
-       {"!strongrootpathfindall"}},
-      {"!anyrootpathfind",
-       "As 'path --weak'",
-       {kObject},
-       "!anyrootpathfind 0xffe01230",
-       runRootPathFind<false, true>},
-      {"!anyrootpathfindall",
-       "As 'path --weak --all'",
-       {kObject},
-       "!anyrootpathfindall 0xffe01230",
-       runRootPathFind<true, true>},
-      {"!isobjectalive",
-       "Say whether 'path' finds a strong root",
-       {kObject},
-       "!isobjectalive 0xffe01230",
-       runIsObjectAlive},
-      {"!objectrefs",
-       "As 'referrers'",
-       {kObject, kIgnored},
-       "!objectrefs 0xffe01230",
-       [](Invocation& call) {
-         showWhole(call, answers::referrers(call, call.address("ADDRESS")));
-       }},
-      {"!findinstances",
-       "As 'objects --subclasses'",
-       {{"CLASS", "", "The class", required}},
-       "!findinstances java/lang/Thread",
-       [](Invocation& call) {
-         showWhole(call, answers::objects(call, {call.text("CLASS"), true}));
-       }},
-      {"!dumpallclassloaders",
-       "As 'loaders'",
-       {kIgnored},
-       "!dumpallclassloaders",
-       [](Invocation& call) { showWhole(call, answers::loaders(call)); },
-       {"!dumpallclassloader", "!classloaderssummary"}},
+      newCommand("!gccheck", "As 'verify'", {kIgnored}, "!gccheck",
+                 [](Invocation& call) { call.show(answers::verify(call)); }),
+      newCommand(
+          "!whatis", "As 'whatis'", {{"ADDRESS", "", "Any address", required}},
+          "!whatis vm->mainThread",
+          [](Invocation& call) { call.show(answers::whatis(call, call.address("ADDRESS"))); }, {},
+          {"!sym", "!findmethodfrompc"}),
+      newCommand("!nativestacks", "As 'threads --native'",
+                 {{"ID", "", "A native thread's id; the default is all"}}, "!nativestacks",
+                 [](Invocation& call) {
+                   call.show(answers::threads(
+                       call, {.id = call.arguments.count("ID"), .showNative = true}));
+                 },
+                 {}, {"!nstack"}),
+      newCommand("!continuationstack", "As '!stack'", {kContinuation},
+                 "!continuationstack 0x7f3a5c01d200",
+                 [](Invocation& call) { ddr::showStack(call, call.text("ADDRESS"), false); }),
+      newCommand("!continuationstackslots", "As '!stackslots'", {kContinuation},
+                 "!continuationstackslots 0x7f3a5c01d200",
+                 [](Invocation& call) { ddr::showStack(call, call.text("ADDRESS"), true); }),
+      newCommand("!rootpathfind", "As 'path'", {kObject}, "!rootpathfind 0xffe01230",
+                 runRootPathFind<false, false>, {}, {"!strongrootpathfind"}),
+      newCommand("!rootpathfindall", "As 'path --all'", {kObject}, "!rootpathfindall 0xffe01230",
+                 runRootPathFind<true, false>, {}, {"!strongrootpathfindall"}),
+      newCommand("!anyrootpathfind", "As 'path --weak'", {kObject}, "!anyrootpathfind 0xffe01230",
+                 runRootPathFind<false, true>),
+      newCommand("!anyrootpathfindall", "As 'path --weak --all'", {kObject},
+                 "!anyrootpathfindall 0xffe01230", runRootPathFind<true, true>),
+      newCommand("!isobjectalive", "Say whether 'path' finds a strong root", {kObject},
+                 "!isobjectalive 0xffe01230", runIsObjectAlive),
+      newCommand("!objectrefs", "As 'referrers'", {kObject, kIgnored}, "!objectrefs 0xffe01230",
+                 [](Invocation& call) {
+                   showWhole(call, answers::referrers(call, call.address("ADDRESS")));
+                 }),
+      newCommand("!findinstances", "As 'objects --subclasses'",
+                 {{"CLASS", "", "The class", required}}, "!findinstances java/lang/Thread",
+                 [](Invocation& call) {
+                   showWhole(call, answers::objects(call, {call.text("CLASS"), true}));
+                 }),
+      newCommand("!dumpallclassloaders", "As 'loaders'", {kIgnored}, "!dumpallclassloaders",
+                 [](Invocation& call) { showWhole(call, answers::loaders(call)); }, {},
+                 {"!dumpallclassloader", "!classloaderssummary"}),
   };
 }
 

@@ -111,7 +111,7 @@ void examineInstances(const Invocation& call) {
     call.report.line();
   }
   if (scope == "super") wanted = withSubclasses(classes, wanted);
-  const uint64_t limit = call.arguments.count(kLimitOption.name).value_or(kObjectsExamined);
+  const uint64_t limit = call.limit().value_or(kObjectsExamined);
   std::vector<Address> found;
   bool more = false;
   forEachObject(call.jvm(), call.work, maskOf(classes, wanted), [&](const HeapObject& object) {
@@ -154,41 +154,26 @@ Commands objectViewCommands() {
   constexpr Parameter kFirst{"FIRST", "", "The first element to show"};
   constexpr Parameter kEnd{"END", "", "The element to stop before"};
   return {
-      {"x/j",
-       "Show an object, or a class's statics and instances, as 'object' does",
-       {{"CLASS", "", "A class, or an object's address", required},
-        {"SUPER", "", "'super' also shows the instances of its subclasses"},
-        {kLimitOption.name, "N", "Show at most N objects (default 1,000); 0 shows all"},
-        {"--count", "N"},
-        {"--unit", "UNIT"}},
-       "x/j java/lang/Thread super",
-       runExamineJava},
-      {"!j9object",
-       "Show an object, with the command that opens each reference",
-       {kObject, kFirst, kEnd},
-       "!j9object 0xffe01230",
-       [](Invocation& call) { showDdrObject(call, call.address("ADDRESS")); },
-       {"!j9indexableobject"}},
-      {"!fj9object",
-       "Show the object that a compressed reference stands for",
-       {kSlot, kFirst, kEnd},
-       "!fj9object 0xffe01230",
-       [](Invocation& call) { showDdrObject(call, expandedArgument(call)); }},
-      {"!fj9objecttoj9object",
-       "Expand a compressed reference",
-       {kSlot},
-       "!fj9objecttoj9object 0xffe01230",
-       runExpandReference},
-      {"!j9objecttofj9object",
-       "Compress an object's address",
-       {kObject},
-       "!j9objecttofj9object 0xffe01230",
-       runCompressReference},
-      {"!hashcode",
-       "Show an object's identity hash",
-       {kObject},
-       "!hashcode 0xffe01230",
-       runHashCode},
+      newCommand("x/j", "Show an object, or a class's statics and instances, as 'object' does",
+                 {{"CLASS", "", "A class, or an object's address", required},
+                  {"SUPER", "", "'super' also shows the instances of its subclasses"},
+                  {kLimitOption.name, "N", "Show at most N objects (default 1,000); 0 shows all"},
+                  {"--count", "N"},
+                  {"--unit", "UNIT"}},
+                 "x/j java/lang/Thread super", runExamineJava),
+      newCommand("!j9object", "Show an object, with the command that opens each reference",
+                 {kObject, kFirst, kEnd}, "!j9object 0xffe01230",
+                 [](Invocation& call) { showDdrObject(call, call.address("ADDRESS")); }, {},
+                 {"!j9indexableobject"}),
+      newCommand("!fj9object", "Show the object that a compressed reference stands for",
+                 {kSlot, kFirst, kEnd}, "!fj9object 0xffe01230",
+                 [](Invocation& call) { showDdrObject(call, expandedArgument(call)); }),
+      newCommand("!fj9objecttoj9object", "Expand a compressed reference", {kSlot},
+                 "!fj9objecttoj9object 0xffe01230", runExpandReference),
+      newCommand("!j9objecttofj9object", "Compress an object's address", {kObject},
+                 "!j9objecttofj9object 0xffe01230", runCompressReference),
+      newCommand("!hashcode", "Show an object's identity hash", {kObject}, "!hashcode 0xffe01230",
+                 runHashCode),
   };
 }
 

@@ -70,25 +70,23 @@ void runCompiledMethods(Invocation& call) {
                       code.method(body.ramMethod().address()).fullName()});
     });
   }
-  call.report.table("methods", call.limited(Table::of({"start", "end", "bytes", "metadata", "name"},
-                                                      std::move(rows), std::identity())));
+  call.canvas().table("methods", {"start", "end", "bytes", "metadata", "name"}, std::move(rows),
+                      std::identity());
 }
 
 }  // namespace
 
 Commands compiledCodeViews() {
-  return {
-      {"!j9vtables",
-       "A class's virtual methods, for the interpreter and for compiled code",
-       {{"CLASS", "", "The address of a J9Class", Parameter::Count::required}},
-       "!j9vtables 0x4a300",
-       runVirtualTables},
-      {"!jitmetadatafrompc",
-       "The compiled method at a pc, what is inlined there, and its metadata",
-       {{"PC", "", "A return address in compiled code", Parameter::Count::required}},
-       "!jitmetadatafrompc 0x7f31c4012345",
-       runJitMetadata},
-      {"info jitm", "OpenJ9's compiled methods", {kLimitOption}, "info jitm", runCompiledMethods}};
+  return {newCommand("!j9vtables",
+                     "A class's virtual methods, for the interpreter and for compiled code",
+                     {{"CLASS", "", "The address of a J9Class", Parameter::Count::required}},
+                     "!j9vtables 0x4a300", runVirtualTables),
+          newCommand("!jitmetadatafrompc",
+                     "The compiled method at a pc, what is inlined there, and its metadata",
+                     {{"PC", "", "A return address in compiled code", Parameter::Count::required}},
+                     "!jitmetadatafrompc 0x7f31c4012345", runJitMetadata),
+          newCommand("info jitm", "OpenJ9's compiled methods", {kLimitOption}, "info jitm",
+                     runCompiledMethods)};
 }
 
 }  // namespace jddr::ddr

@@ -17,7 +17,7 @@ constexpr size_t kMarkedTextRows = 40;
 
 /// An argument that must be there, and lie in the heap or just past its end.
 Address heapAddress(const Invocation& call, const MarkMap& map, std::string_view name) {
-  if (!invocation.has(name)) throw UsageError(fmt::format("{} is required", name));
+  if (!call.has(name)) throw UsageError(fmt::format("{} is required", name));
   const Address address = call.address(name);
   if (!map.covered().contains(name == "END" ? address - 1 : address))
     throw Unanswerable(fmt::format("{} is not in the heap, which is {} to {}", hex(address),
@@ -80,13 +80,12 @@ void showMarkedRange(Invocation& call, const MarkMap& map) {
   const auto row = [&jvm = call.jvm()](Address object) -> Table::Row {
     return {Value::Hex{object}, classNameAt(jvm, object)};
   };
-  call.report.table("objects", call.limited(Table::of({"address", "class"}, std::move(marked), row),
-                                            kMarkedTextRows));
+  call.canvas().table("objects", {"address", "class"}, std::move(marked), row, kMarkedTextRows);
   call.report.facts("total", {{"marked", count}});
 }
 
 void showHeapOfWord(Invocation& call, const MarkMap& map) {
-  if (!invocation.has("ADDRESS")) throw UsageError("ADDRESS is required");
+  if (!call.has("ADDRESS")) throw UsageError("ADDRESS is required");
   const Address word = call.address("ADDRESS");
   if (word < map.bitsAddress() || word > map.wordFor(map.covered().end - 1))
     throw Unanswerable(hex(word) + " is not in the mark map");
@@ -113,8 +112,7 @@ void runMarkmap(Invocation& call) {
   if (action == kActions.end())
     throw UsageError(fmt::format(
         "'{}' is no query; give show, ismarked, near, bits, scanrange or frombits", query));
-  action->second(call,
-                 invocation.has("--map") ? MarkMap(jvm, call.address("--map")) : MarkMap(jvm));
+  action->second(call, call.has("--map") ? MarkMap(jvm, call.address("--map")) : MarkMap(jvm));
   const bool inFlux = openj9::gc::isCollecting(jvm) || openj9::gc::isMarkingConcurrently(jvm);
   if (!inFlux && openj9::gc::hasCompacted(jvm))
     call.work.diagnostics.add(
@@ -128,17 +126,15 @@ void runMarkmap(Invocation& call) {
 }  // namespace
 
 Command markmapCommand() {
-  return {"markmap",
-          "Ask the collector's mark map which objects it last found alive",
-          {{"QUERY", "",
-            "show; ismarked, near or bits ADDRESS; scanrange ADDRESS END; frombits ADDRESS"},
-           {"ADDRESS", "", "An address in the heap, or for frombits in the map"},
-           {"END", "", "The end of the range to scan"},
-           {"--map", "ADDRESS", "Read this MM_HeapMap instead of the collector's current one"},
-           kLimitOption},
-          "markmap ismarked 0xffe01230",
-          runMarkmap,
-          {"!markmap"}};
+  return newCommand(
+      "markmap", "Ask the collector's mark map which objects it last found alive",
+      {{"QUERY", "",
+        "show; ismarked, near or bits ADDRESS; scanrange ADDRESS END; frombits ADDRESS"},
+       {"ADDRESS", "", "An address in the heap, or for frombits in the map"},
+       {"END", "", "The end of the range to scan"},
+       {"--map", "ADDRESS", "Read this MM_HeapMap instead of the collector's current one"},
+       kLimitOption},
+      "markmap ismarked 0xffe01230", runMarkmap, {}, {"!markmap"});
 }
 
 }  // namespace jddr

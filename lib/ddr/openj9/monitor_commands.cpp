@@ -190,13 +190,11 @@ Value writeMonitorsOf(const Invocation& call, const Thread& thread,
 }
 
 Commands monitorViews() {
-  return {{"!monitors",
-           "OpenJ9's object and system monitors, with their threads",
-           {{"VIEW", "",
-             "objects, system, object, thread, j9vmthread, j9thread, deadlock, or a filter"},
-            {"ARGUMENT", "", "An address, or a filter: owned, waiting, blocked, active or all"}},
-           "!monitors objects blocked",
-           runMonitors}};
+  return {newCommand(
+      "!monitors", "OpenJ9's object and system monitors, with their threads",
+      {{"VIEW", "", "objects, system, object, thread, j9vmthread, j9thread, deadlock, or a filter"},
+       {"ARGUMENT", "", "An address, or a filter: owned, waiting, blocked, active or all"}},
+      "!monitors objects blocked", runMonitors)};
 }
 
 }  // namespace jddr::ddr

@@ -173,26 +173,16 @@ Commands stackViews() {
       Parameter::Count::required};
   const Parameter compiledStart{"THREAD", "", "THREAD,SP,PC[,ELS], with PC in compiled code",
                                 Parameter::Count::required};
-  return {{"!stack",
-           "Every frame of an OpenJ9 thread, the VM's own included",
-           {thread},
-           "!stack 0x16a00",
-           runStack<startInInterpreter, false>},
-          {"!stackslots",
-           "The same, with each frame's slots",
-           {thread},
-           "!stackslots 0x16a00",
-           runStack<startInInterpreter, true>},
-          {"!jitstack",
-           "A stack, walked from a compiled frame",
-           {compiledStart},
-           "!jitstack 0x16a00,0x10b8a0,0x7f31c4012345",
-           runStack<startInCompiledCode, false>},
-          {"!jitstackslots",
-           "The same, with each frame's slots",
-           {compiledStart},
-           "!jitstackslots 0x16a00,0x10b8a0,0x7f31c4012345",
-           runStack<startInCompiledCode, true>}};
+  return {
+      newCommand("!stack", "Every frame of an OpenJ9 thread, the VM's own included", {thread},
+                 "!stack 0x16a00", runStack<startInInterpreter, false>),
+      newCommand("!stackslots", "The same, with each frame's slots", {thread},
+                 "!stackslots 0x16a00", runStack<startInInterpreter, true>),
+      newCommand("!jitstack", "A stack, walked from a compiled frame", {compiledStart},
+                 "!jitstack 0x16a00,0x10b8a0,0x7f31c4012345", runStack<startInCompiledCode, false>),
+      newCommand("!jitstackslots", "The same, with each frame's slots", {compiledStart},
+                 "!jitstackslots 0x16a00,0x10b8a0,0x7f31c4012345",
+                 runStack<startInCompiledCode, true>)};
 }
 
 }  // namespace jddr::ddr

@@ -122,15 +122,13 @@ void runGpInfo(Invocation& call) {
 }  // namespace
 
 Commands threadViews() {
-  return {
-      {"!threads",
-       "OpenJ9's threads, with the commands that open each",
-       {{"VIEW", "", "stack, stackslots, flags, monitors or search"},
-        {"TID", "", "The native thread id to search for"}},
-       "!threads stack",
-       runVmThreads},
-      {"!vthreads", "OpenJ9's virtual threads, mounted or not", {}, "!vthreads", runVirtualThreads},
-      {"!gpinfo", "OpenJ9's own record of a crash", {}, "!gpinfo", runGpInfo}};
+  return {newCommand("!threads", "OpenJ9's threads, with the commands that open each",
+                     {{"VIEW", "", "stack, stackslots, flags, monitors or search"},
+                      {"TID", "", "The native thread id to search for"}},
+                     "!threads stack", runVmThreads),
+          newCommand("!vthreads", "OpenJ9's virtual threads, mounted or not", {}, "!vthreads",
+                     runVirtualThreads),
+          newCommand("!gpinfo", "OpenJ9's own record of a crash", {}, "!gpinfo", runGpInfo)};
 }
 
 }  // namespace jddr::ddr

@@ -32,9 +32,8 @@ void runDumpAllRegions(Invocation& call) {
                     range.size(), type});
   }
   if (!view) {
-    call.report.table(
-        "regions", call.limited(tableOfRows({"region", "start", "end", "subspace", "bytes", "type"},
-                                            std::move(rows))));
+    call.canvas().table("regions", {"region", "start", "end", "subspace", "bytes", "type"},
+                        std::move(rows), std::identity());
     call.report.line();
   }
   std::vector<Table::Row> counts;
@@ -62,9 +61,8 @@ void showSegments(Invocation& call,
     totals.push_back(
         {named.first, Value::address(named.second.address()), rows.size() - before, bytes});
   }
-  call.report.table("segments", call.limited(tableOfRows(
-                                    {"list", "segment", "start", "alloc", "end", "type", "bytes"},
-                                    std::move(rows))));
+  call.canvas().table("segments", {"list", "segment", "start", "alloc", "end", "type", "bytes"},
+                      std::move(rows), std::identity());
   call.report.line();
   call.report.table("lists",
                     tableOfRows({"list", "address", "segments", "bytes"}, std::move(totals)));
@@ -107,8 +105,8 @@ void showElements(Invocation& call, void (*walk)(Pointer, const openj9::ElementV
         });
       });
   const size_t count = rows.size();
-  call.report.table("elements",
-                    call.limited(tableOfRows({"index", "address", "first_word"}, std::move(rows))));
+  call.canvas().table("elements", {"index", "address", "first_word"}, std::move(rows),
+                      std::identity());
   call.report.facts("total", {{"elements", count}});
 }
 
@@ -120,31 +118,23 @@ Parameter containerParameter(std::string_view help) {
 
 Commands vmContainerCommands() {
   return {
-      {"!dumpallregions",
-       "List the collector's region descriptors",
-       {{"VIEW", "", "stats: give only the count of each type"}, kLimitOption},
-       "!dumpallregions stats",
-       runDumpAllRegions},
-      {"!dumpallsegments",
-       "List the segments of the VM's, the classes' and the JIT's memory",
-       {kLimitOption},
-       "!dumpallsegments",
-       runDumpAllSegments},
-      {"!dumpsegmentsinlist",
-       "List the segments of one list",
-       {containerParameter("A J9MemorySegmentList"), kLimitOption},
-       "!dumpsegmentsinlist vm->classMemorySegments",
-       runDumpSegmentsInList},
-      {"!walkj9pool",
-       "List the elements of a pool",
-       {containerParameter("A J9Pool"), kLimitOption},
-       "!walkj9pool vm->classLoaderBlocks",
-       [](Invocation& call) { showElements(call, openj9::forEachInPool); }},
-      {"!walkj9hashtable",
-       "List the entries of a hash table",
-       {containerParameter("A J9HashTable"), kLimitOption},
-       "!walkj9hashtable vm->systemClassLoader->classHashTable",
-       [](Invocation& call) { showElements(call, openj9::forEachInHashTable); }},
+      newCommand("!dumpallregions", "List the collector's region descriptors",
+                 {{"VIEW", "", "stats: give only the count of each type"}, kLimitOption},
+                 "!dumpallregions stats", runDumpAllRegions),
+      newCommand("!dumpallsegments",
+                 "List the segments of the VM's, the classes' and the JIT's memory", {kLimitOption},
+                 "!dumpallsegments", runDumpAllSegments),
+      newCommand("!dumpsegmentsinlist", "List the segments of one list",
+                 {containerParameter("A J9MemorySegmentList"), kLimitOption},
+                 "!dumpsegmentsinlist vm->classMemorySegments", runDumpSegmentsInList),
+      newCommand("!walkj9pool", "List the elements of a pool",
+                 {containerParameter("A J9Pool"), kLimitOption},
+                 "!walkj9pool vm->classLoaderBlocks",
+                 [](Invocation& call) { showElements(call, openj9::forEachInPool); }),
+      newCommand("!walkj9hashtable", "List the entries of a hash table",
+                 {containerParameter("A J9HashTable"), kLimitOption},
+                 "!walkj9hashtable vm->systemClassLoader->classHashTable",
+                 [](Invocation& call) { showElements(call, openj9::forEachInHashTable); }),
   };
 }
 

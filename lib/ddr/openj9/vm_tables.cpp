@@ -17,7 +17,7 @@ constexpr Parameter kOnlyObject{"ADDRESS", "", "Show only this object's entry"};
 template <class Entry, class Walk>
 std::vector<Entry> collectEntries(Invocation& call, const std::string& table, Walk walk) {
   const Jvm& jvm = requireOpenJ9(call);
-  const bool wantsAll = !invocation.has("ADDRESS");
+  const bool wantsAll = !call.has("ADDRESS");
   const Address wanted = wantsAll ? 0 : call.address("ADDRESS");
   std::vector<Entry> entries;
   call.work.diagnostics.attempt("the " + table + " ends early", [&] {
@@ -97,46 +97,32 @@ void runJavaModules(Invocation& call) {
   std::erase_if(modules, [&](const JavaModule& each) {
     return !matchesWildcard(pattern, toLower(each.name));
   });
-  call.report.table("modules", call.limited(Table::of(
-                                   {"address", "object", "loader", "version", "name"},
-                                   std::move(modules), [](const JavaModule& each) -> Table::Row {
-                                     return {Value::Hex{each.address}, Value::address(each.object),
-                                             Value::Hex{each.loader},
-                                             Value::textOrNull(each.version), each.name};
-                                   })));
+  call.canvas().table("modules", {"address", "object", "loader", "version", "name"},
+                      std::move(modules), [](const JavaModule& each) -> Table::Row {
+                        return {Value::Hex{each.address}, Value::address(each.object),
+                                Value::Hex{each.loader}, Value::textOrNull(each.version),
+                                each.name};
+                      });
 }
 
 }  // namespace
 
 Commands vmTableCommands() {
   return {
-      {"remembered",
-       "List the old objects that gencon remembers as referring to young ones",
-       {kOnlyObject, kLimitOption},
-       "remembered --limit 0",
-       runRemembered},
-      {"stringtable",
-       "List the interned strings",
-       {kOnlyObject, kLimitOption},
-       "stringtable --limit 100",
-       runStringTable,
-       {"!dumpstringtable", "!searchstringtable"}},
-      {"monitortable",
-       "List the objects that have a monitor",
-       {kOnlyObject, kLimitOption},
-       "monitortable",
-       runMonitorTable},
-      {"tags",
-       "List the objects that JVMTI agents have tagged",
-       {kOnlyObject, kLimitOption},
-       "tags",
-       runTags},
-      {"javamodules",
-       "List Java's named modules",
-       {{"NAME", "", "Show only the modules of this name; * matches anything"}, kLimitOption},
-       "javamodules java.*",
-       runJavaModules,
-       {"!findallmodules", "!findmodulebyname"}},
+      newCommand("remembered",
+                 "List the old objects that gencon remembers as referring to young ones",
+                 {kOnlyObject, kLimitOption}, "remembered --limit 0", runRemembered),
+      newCommand("stringtable", "List the interned strings", {kOnlyObject, kLimitOption},
+                 "stringtable --limit 100", runStringTable, {},
+                 {"!dumpstringtable", "!searchstringtable"}),
+      newCommand("monitortable", "List the objects that have a monitor",
+                 {kOnlyObject, kLimitOption}, "monitortable", runMonitorTable),
+      newCommand("tags", "List the objects that JVMTI agents have tagged",
+                 {kOnlyObject, kLimitOption}, "tags", runTags),
+      newCommand(
+          "javamodules", "List Java's named modules",
+          {{"NAME", "", "Show only the modules of this name; * matches anything"}, kLimitOption},
+          "javamodules java.*", runJavaModules, {}, {"!findallmodules", "!findmodulebyname"}),
   };
 }
 

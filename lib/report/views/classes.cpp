@@ -99,9 +99,8 @@ void draw(const Canvas& out, std::vector<const Class*> classes) {
     return {Value::Hex{klass->address}, Value::address(klass->loader), nameOfState(klass->state),
             klass->name};
   };
-  out->table("classes",
-             out.limited(Table::of({"address", "loader", "state", "name"}, std::move(classes), row),
-                         kClassesTextRows));
+  out.table("classes", {"address", "loader", "state", "name"}, std::move(classes), row,
+            kClassesTextRows);
 }
 
 void draw(const Canvas& out, const std::vector<answers::ClassDetail>& classes) {
@@ -122,14 +121,12 @@ void draw(const Canvas& out, answers::Loaders loaders) {
             each.name};
   };
   const auto duplicate = [](const auto& each) { return Table::Row{each.second, each.first}; };
-  Table table =
-      Table::of({"address", "object", "classes", "instances", "bytes", "unloading", "name"},
-                std::move(loaders.loaders), loader);
-  out->table("loaders", out.limited(std::move(table), kLoadersTextRows));
+  out.table("loaders", {"address", "object", "classes", "instances", "bytes", "unloading", "name"},
+            std::move(loaders.loaders), loader, kLoadersTextRows);
   out->line();
   out->line("Classes loaded more than once", Style::heading);
-  table = Table::of({"loaders", "name"}, std::move(loaders.duplicates), duplicate);
-  out->table("duplicates", out.limited(std::move(table), kLoadersTextRows));
+  out.table("duplicates", {"loaders", "name"}, std::move(loaders.duplicates), duplicate,
+            kLoadersTextRows);
 }
 
 void draw(const Canvas& out, const answers::Layout& layout) {

@@ -25,9 +25,8 @@ void draw(const Canvas& out, answers::Diff diff) {
     return {each.instancesDelta(), each.bytesDelta(), each.after.instances, each.after.bytes,
             each.name};
   };
-  Table table = Table::of({"instances_delta", "bytes_delta", "instances", "bytes", "name"},
-                          std::move(diff.classes), row);
-  out->table("classes", out.limited(std::move(table), kDiffTextRows));
+  out.table("classes", {"instances_delta", "bytes_delta", "instances", "bytes", "name"},
+            std::move(diff.classes), row, kDiffTextRows);
   const ClassGrowth& total = diff.total;
   out->set("total", Value::Record{{"instances_delta", total.instancesDelta()},
                                   {"bytes_delta", total.bytesDelta()},

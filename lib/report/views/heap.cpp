@@ -111,8 +111,7 @@ void draw(const Canvas& out, answers::FreeList list) {
             own.darkMatterBytes,
             own.hints.size()};
   };
-  out->table("entries", out.limited(Table::of({"address", "bytes"}, std::move(list.entries), entry),
-                                    kFreeEntriesTextRows));
+  out.table("entries", {"address", "bytes"}, std::move(list.entries), entry, kFreeEntriesTextRows);
   out->line();
   out->table("sizes", Table::of({"at_least", "entries", "bytes"},
                                 std::vector(list.bySize.begin(), list.bySize.end()), size));

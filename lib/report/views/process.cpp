@@ -23,9 +23,8 @@ void draw(const Canvas& out, std::vector<answers::ModuleDetail> modules) {
             each.fileAtHand,
             each.path};
   };
-  out->table("modules",
-             out.limited(Table::of({"name", "base", "bytes", "build_id", "file_at_hand", "path"},
-                                   std::move(modules), row)));
+  out.table("modules", {"name", "base", "bytes", "build_id", "file_at_hand", "path"},
+            std::move(modules), row);
 }
 
 void draw(const Canvas& out, std::vector<answers::Mapping> maps) {
@@ -40,18 +39,15 @@ void draw(const Canvas& out, std::vector<answers::Mapping> maps) {
             stateOfMapping(each),
             Value::textOrNull(each.path)};
   };
-  out->table("maps", out.limited(Table::of(
-                         {"start", "end", "permissions", "bytes", "saved_bytes", "state", "path"},
-                         std::move(maps), row)));
+  out.table("maps", {"start", "end", "permissions", "bytes", "saved_bytes", "state", "path"},
+            std::move(maps), row);
 }
 
 void draw(const Canvas& out, answers::Flags flags) {
   const auto row = [out](const VmFlag& flag) {
     return Table::Row{flag.name, flag.origin, out.shown(flag.value)};
   };
-  out->table("flags",
-             out.limited(Table::of({"name", "origin", "value"}, std::move(flags.flags), row),
-                         flags.notable));
+  out.table("flags", {"name", "origin", "value"}, std::move(flags.flags), row, flags.notable);
 }
 
 void draw(const Canvas& out, answers::Properties properties) {

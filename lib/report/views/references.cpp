@@ -78,10 +78,8 @@ void draw(const Canvas& out, answers::RootList roots) {
             root.conservative,
             root.mirrored != nullptr ? Value(root.mirrored->name) : Value()};
   };
-  Table table =
-      Table::of({"kind", "address", "class", "thread", "frame", "conservative", "stands_for"},
-                std::move(roots.roots), row);
-  out->table("roots", out.limited(std::move(table), kReferenceTextRows));
+  out.table("roots", {"kind", "address", "class", "thread", "frame", "conservative", "stands_for"},
+            std::move(roots.roots), row, kReferenceTextRows);
 }
 
 void draw(const Canvas& out, const answers::Referrers& referrers) {
@@ -90,8 +88,7 @@ void draw(const Canvas& out, const answers::Referrers& referrers) {
   if (referrers.roots.size() > kReferenceTextRows)
     out->line(fmt::format("({} in all)", countOf(referrers.roots.size(), "root")), Style::faint);
   out->set("roots", Value::listOf(referrers.roots, rootValue));
-  const auto row = [at = referrers.referrers.at](size_t index) -> Table::Row {
-    const answers::Referrer each = at(index);
+  const auto row = [](const answers::Referrer& each) -> Table::Row {
     return {Value::address(each.object.address),
             each.className(),
             each.link->name(),
@@ -99,10 +96,8 @@ void draw(const Canvas& out, const answers::Referrers& referrers) {
             each.link->strong,
             each.live};
   };
-  out->table("referrers", out.limited({{"address", "class", "field", "static", "strong", "live"},
-                                       referrers.referrers.count,
-                                       row},
-                                      kReferenceTextRows));
+  out.table("referrers", {"address", "class", "field", "static", "strong", "live"},
+            referrers.referrers, row, kReferenceTextRows);
 }
 
 void draw(const Canvas& out, const answers::Paths& paths) {

@@ -68,17 +68,13 @@ void draw(const Canvas& out, const answers::Dominators& dominators) {
   drawLiveHeap(out, dominators.liveHeap);
   if (dominators.parent) drawParent(out, *dominators.parent, dominators.dominator);
   out->line();
-  const auto row = [out, at = dominators.children.at](size_t index) -> Table::Row {
-    const answers::Retainer each = at(index);
+  const auto row = [out](const answers::Retainer& each) -> Table::Row {
     return {Value::address(each.address), each.klass->name,
             Value::Size{each.bytes},      Value::Size{each.retainedBytes},
             Value::Share{each.share},     Value::textOrNull(out.shown(each.detail))};
   };
-  out->table("objects",
-             out.limited({{"address", "class", "bytes", "retained_bytes", "share", "detail"},
-                          dominators.children.count,
-                          row},
-                         kDominatorTextRows));
+  out.table("objects", {"address", "class", "bytes", "retained_bytes", "share", "detail"},
+            dominators.children, row, kDominatorTextRows);
 }
 
 void draw(const Canvas& out, answers::Leaks leaks) {
@@ -105,17 +101,13 @@ void draw(const Canvas& out, answers::Leaks leaks) {
 void draw(const Canvas& out, answers::Waste waste) {
   Value::Record total;
   if (waste.strings) {
-    const auto row = [out, at = waste.strings->at](size_t index) -> Table::Row {
-      const answers::DuplicateText each = at(index);
+    const auto row = [out](const answers::DuplicateText& each) -> Table::Row {
       return {Value::address(each.address), each.copies, Value::Size{each.wastedBytes}, each.length,
               out.value(each.text)};
     };
     out->line("Duplicate strings waste " + humanBytes(waste.stringBytes), Style::heading);
-    out->table(
-        "duplicate_strings",
-        out.limited(
-            {{"address", "copies", "wasted_bytes", "length", "text"}, waste.strings->count, row},
-            kWasteTextRows));
+    out.table("duplicate_strings", {"address", "copies", "wasted_bytes", "length", "text"},
+              *waste.strings, row, kWasteTextRows);
     total.emplace_back("duplicate_string_bytes", waste.stringBytes);
   }
   if (waste.collections) {
@@ -126,9 +118,8 @@ void draw(const Canvas& out, answers::Waste waste) {
     if (waste.strings) out->line();
     out->line("Empty and sparse collections waste " + humanBytes(waste.collectionBytes),
               Style::heading);
-    Table table = Table::of({"class", "kind", "instances", "wasted_bytes", "worst"},
-                            std::move(*waste.collections), row);
-    out->table("collections", out.limited(std::move(table), kWasteTextRows));
+    out.table("collections", {"class", "kind", "instances", "wasted_bytes", "worst"},
+              std::move(*waste.collections), row, kWasteTextRows);
     total.emplace_back("collection_bytes", waste.collectionBytes);
   }
   out->set("total", std::move(total));
