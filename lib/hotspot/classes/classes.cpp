@@ -219,7 +219,7 @@ class HotSpotClasses final : public Classes {
       const ObjectReader reader(jvm_);
       const auto module = reader.follow(reader.at(klass.mirror), "module");
       const auto name = module ? reader.follow(*module, "name") : std::nullopt;
-      return name ? reader.text(*name) : std::string();
+      return name ? reader.text(*name).unredacted() : std::string();
     } catch (const CorruptData&) {
       return "?";  // The rest of a class is known without the heap.
     }

@@ -9,7 +9,7 @@ namespace {
 
 std::string textOfString(const Jvm& jvm, VoidPointer string) {
   const ObjectReader reader(jvm);
-  return string.isNull() ? std::string() : reader.text(reader.at(string.address()));
+  return string.isNull() ? std::string() : reader.text(reader.at(string.address())).unredacted();
 }
 
 }  // namespace
