@@ -1,9 +1,9 @@
-#include "generator/emit.h"
-
 #include <fmt/format.h>
 
 #include <map>
 #include <set>
+
+#include "generator/manifest.h"
 
 namespace jddr::generator {
 namespace {

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "generator/emit.h"
+#include "generator/manifest.h"
 
 namespace {
 

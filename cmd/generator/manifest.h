@@ -32,4 +32,12 @@ struct Manifest {
 /// Throws std::runtime_error, with the line number, for a line that it cannot read.
 Manifest parseManifest(std::string_view text);
 
+struct GeneratedCode {
+  std::string header;
+  std::string source;
+};
+
+/// The pointer classes of a manifest. The source includes the header as `headerName`.
+GeneratedCode emit(const Manifest& manifest, std::string_view headerName);
+
 }  // namespace jddr::generator

@@ -1,5 +1,3 @@
-#include "dump/core_notes.h"
-
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/BinaryFormat/ELF.h>
@@ -8,6 +6,7 @@
 #include "dump/faults.h"
 #include "dump/limits.h"
 #include "dump/mapped_file.h"
+#include "dump/read_dump.h"
 #include "dump/registers.h"
 
 namespace jddr {

@@ -10,10 +10,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "dump/elf_core.h"
 #include "dump/file_kind.h"
 #include "dump/mapped_file.h"
-#include "dump/minidump.h"
 #include "dump/read_dump.h"
 #include "dump/unpack.h"
 

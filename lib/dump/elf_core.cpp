@@ -1,12 +1,9 @@
-#include "dump/elf_core.h"
-
 #include <fmt/format.h>
 #include <llvm/BinaryFormat/ELF.h>
 
 #include "base/text.h"
-#include "dump/core_notes.h"
 #include "dump/limits.h"
-#include "dump/segments.h"
+#include "dump/read_dump.h"
 
 namespace jddr {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "dump/elf_image.h"
 #include "dump/mapped_file.h"
-#include "dump/minidump.h"
+#include "dump/read_dump.h"
 
 namespace jddr {
 namespace {

@@ -1,12 +1,11 @@
-#include "dump/minidump.h"
-
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "base/text.h"
 #include "dump/faults.h"
 #include "dump/limits.h"
-#include "dump/minidump_memory.h"
+#include "dump/minidump_streams.h"
+#include "dump/read_dump.h"
 #include "dump/registers.h"
 
 namespace jddr {

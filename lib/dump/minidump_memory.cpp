@@ -1,10 +1,9 @@
-#include "dump/minidump_memory.h"
-
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 #include "dump/limits.h"
-#include "dump/segments.h"
+#include "dump/minidump_streams.h"
+#include "dump/read_dump.h"
 
 namespace jddr {
 namespace {

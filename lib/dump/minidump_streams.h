@@ -50,4 +50,7 @@ class MinidumpStreams {
   uint64_t promisedBytes_ = 0;
 };
 
+/// Fills in the segments and the mapped files. Returns the file size that they need.
+uint64_t readMinidumpMemory(const MinidumpStreams& streams, Dump& dump);
+
 }  // namespace jddr

@@ -1,11 +1,30 @@
 #pragma once
 
 #include "dump/dump.h"
+#include "dump/elf_image.h"
 
 namespace jddr {
 
 /// Reads the bytes of an ELF core or a minidump, which the caller keeps alive. `path` is for
 /// messages. Throws Unanswerable, saying what they are instead, for anything else.
 Dump readDump(Bytes file, const std::string& path, const Diagnostics& unpackingDamage = {});
+
+/// Fills in `dump` from an ELF file of type ET_CORE.
+void readElfCore(const ElfImage& core, Dump& dump);
+
+/// Fills in the threads, the signal, the mapped files and the process from a core's notes.
+void readCoreNotes(const ElfImage& core, Dump& dump);
+
+/// The segment at `start`, whose first `savedBytes` the file should hold at `fileOffset`.
+Segment segmentInFile(Bytes file, uint64_t fileOffset, uint64_t savedBytes, Address start,
+                      uint64_t memoryBytes);
+
+/// Sorts the segments and trims their overlaps. Returns whether there were any.
+bool makeSegmentsDisjoint(std::vector<Segment>& segments);
+
+bool isMinidump(Bytes file);
+
+/// Fills in `dump` from a minidump of Windows, Breakpad, Crashpad or LLDB.
+void readMinidump(Bytes file, Dump& dump);
 
 }  // namespace jddr

@@ -1,6 +1,5 @@
-#include "dump/segments.h"
-
 #include "dump/mapped_file.h"
+#include "dump/read_dump.h"
 
 namespace jddr {
 namespace {

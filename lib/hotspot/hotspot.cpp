@@ -7,7 +7,7 @@
 #include "hotspot/objects/object_model.h"
 #include "hotspot/parts.h"
 #include "hotspot/stacks/threads.h"
-#include "memory/exports.h"
+#include "memory/address_space.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -70,5 +71,16 @@ class AddressSpace {
   const Dump& dump_;
   std::unique_ptr<State> state_;
 };
+
+/// The address of a symbol that a loaded ELF or PE module exports, or nothing if it exports none
+/// of that name. Throws CorruptData if the dump lacks the module's tables.
+std::optional<Address> findExport(const AddressSpace& memory, const Module& module,
+                                  std::string_view name);
+
+/// Visits each place in the dump file's own memory where `pattern` starts within `range`, at a
+/// multiple of `alignment`, in address order, until `visit` returns false.
+void searchMemory(const AddressSpace& memory, std::string_view pattern, AddressRange range,
+                  uint64_t alignment, Progress& progress,
+                  const std::function<bool(Address)>& visit);
 
 }  // namespace jddr

@@ -1,10 +1,9 @@
-#include "memory/exports.h"
-
 #include <fmt/format.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/DJB.h>
 
 #include "dump/mapped_file.h"
+#include "memory/address_space.h"
 #include "memory/loaded_elf.h"
 #include "memory/loaded_pe.h"
 

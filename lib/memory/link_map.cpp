@@ -1,9 +1,8 @@
-#include "memory/link_map.h"
-
 #include <llvm/BinaryFormat/ELF.h>
 
 #include "dump/limits.h"
 #include "dump/mapped_file.h"
+#include "memory/module_list.h"
 
 namespace jddr {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "dump/limits.h"
 #include "dump/mapped_file.h"
-#include "memory/link_map.h"
 #include "memory/loaded_elf.h"
 
 namespace jddr {

@@ -1,6 +1,6 @@
-#include "memory/search.h"
-
 #include <cstring>
+
+#include "memory/address_space.h"
 
 namespace jddr {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,5 +39,13 @@ class ModuleDebugger {
 /// A loaded module put back in the order of its ELF file, with no sections: enough for its unwind
 /// tables and exported symbols. Empty if it is no ELF file, or the dump lacks its read-only parts.
 std::vector<char> rebuildElfFile(const AddressSpace& memory, const Module& module);
+
+/// One step up a 64-bit Windows stack, by the unwind data in the dump's copy of the module. Nothing
+/// if the dump lacks that, or it is no such module. The outermost frame's caller has a `pc` of 0.
+std::optional<Registers> windowsCallerOf(const AddressSpace& memory, const Registers& frame,
+                                         bool isCaller);
+
+/// The function that holds `address`, if a 64-bit Windows module exports it and has its bounds.
+std::optional<NativeSymbol> windowsSymbolAt(const AddressSpace& memory, Address address);
 
 }  // namespace jddr

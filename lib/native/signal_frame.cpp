@@ -1,5 +1,3 @@
-#include "native/signal_frame.h"
-
 #include <llvm/ADT/StringExtras.h>
 
 #include "dump/faults.h"

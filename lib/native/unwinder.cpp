@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "native/module_debugger.h"
-#include "native/windows_unwinder.h"
 
 namespace jddr {
 namespace {

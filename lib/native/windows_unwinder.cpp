@@ -1,11 +1,10 @@
-#include "native/windows_unwinder.h"
-
 #include <llvm/Support/Win64EH.h>
 
 #include <array>
 #include <utility>
 
 #include "memory/loaded_pe.h"
+#include "native/module_debugger.h"
 #include "native/unwinder.h"
 
 namespace jddr {

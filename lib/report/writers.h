@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <string>
 
 #include "base/diagnostics.h"
 #include "report/report.h"
@@ -20,5 +21,9 @@ std::string printable(std::string_view text);
 
 /// The report's first table. Throws UsageError if it has none.
 void writeCsv(std::ostream& out, const Report& report);
+
+/// The report as one page that loads nothing. Its script draws `data`, which types.d.ts describes,
+/// and only ever makes text of it.
+std::string toHtmlPage(const Value& data);
 
 }  // namespace jddr

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "commands/workspace.h"
-#include "shell/lookup.h"
-#include "shell/settings.h"
+#include "shell/command_table.h"
+#include "shell/line.h"
 
 namespace jddr {
 

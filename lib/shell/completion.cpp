@@ -1,5 +1,3 @@
-#include "shell/completion.h"
-
 #include <llvm/ADT/StringRef.h>
 
 #include <filesystem>
@@ -8,9 +6,10 @@
 #include "commands/common_options.h"
 #include "commands/inspect/expression.h"
 #include "ddr/inspect/structure_names.h"
+#include "shell/command_table.h"
 #include "shell/filters.h"
 #include "shell/line.h"
-#include "shell/lookup.h"
+#include "shell/repl.h"
 
 namespace jddr {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "commands/suggestions.h"
-#include "shell/grep.h"
 
 namespace jddr {
 namespace {

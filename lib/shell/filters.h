@@ -15,4 +15,7 @@ Filter makeFilter(const Words& words);
 
 Words filterNames();
 
+/// grep with jdmpview's options. `words` follow its name.
+Filter makeGrep(const Words& words);
+
 }  // namespace jddr

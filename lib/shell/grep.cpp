@@ -1,5 +1,3 @@
-#include "shell/grep.h"
-
 #include <llvm/ADT/StringRef.h>
 #include <regex.h>
 
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "shell/filters.h"
 
 namespace jddr {
 namespace {

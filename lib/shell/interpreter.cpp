@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "report/writers.h"
 #include "shell/output.h"
-#include "shell/pager.h"
 #include "shell/progress_display.h"
 
 namespace jddr {

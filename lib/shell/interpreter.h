@@ -3,10 +3,9 @@
 #include <iosfwd>
 
 #include "commands/workspace.h"
+#include "shell/command_table.h"
 #include "shell/filters.h"
 #include "shell/line.h"
-#include "shell/lookup.h"
-#include "shell/settings.h"
 #include "shell/terminal.h"
 
 namespace jddr {

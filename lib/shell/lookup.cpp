@@ -1,10 +1,9 @@
-#include "shell/lookup.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "commands/suggestions.h"
 #include "ddr/jdmpview/missing_commands.h"
+#include "shell/command_table.h"
 #include "shell/help.h"
 
 namespace jddr {

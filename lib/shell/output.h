@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstdio>
 #include <functional>
+#include <optional>
 #include <ostream>
+#include <string>
 
 #include "shell/filters.h"
+#include "shell/terminal.h"
 
 namespace jddr {
 
@@ -24,6 +28,25 @@ class SinkStream : private std::streambuf, public std::ostream {
 
   Sink sink_;
   std::string buffer_;
+};
+
+/// Holds text back until it would overflow the screen, and then starts the user's pager.
+class Pager {
+ public:
+  Pager(std::string command, std::ostream& screen);
+  Pager(const Pager&) = delete;
+  /// Writes text that fitted to the screen, or waits for the user to leave the pager.
+  ~Pager();
+
+  /// False once the user has left the pager.
+  bool write(std::string_view text);
+
+ private:
+  std::string command_;
+  std::ostream& screen_;
+  std::string held_;
+  FILE* pipe_ = nullptr;
+  std::optional<ScopedSignal> brokenPipeIgnored_;
 };
 
 }  // namespace jddr

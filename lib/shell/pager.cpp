@@ -1,7 +1,7 @@
-#include "shell/pager.h"
-
 #include <ostream>
 #include <utility>
+
+#include "shell/output.h"
 
 namespace jddr {
 

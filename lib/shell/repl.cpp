@@ -7,7 +7,6 @@
 #include <iostream>
 
 #include "report/writers.h"
-#include "shell/completion.h"
 
 namespace jddr {
 namespace {

@@ -1,7 +1,6 @@
-#include "shell/settings.h"
-
 #include "base/parallel.h"
 #include "commands/common_options.h"
+#include "shell/line.h"
 
 namespace jddr {
 

@@ -8,7 +8,6 @@
 #include "report/views/views.h"
 #include "shell/command_table.h"
 #include "shell/help.h"
-#include "shell/lookup.h"
 
 namespace jddr {
 namespace {

@@ -5,10 +5,9 @@
 
 #include "fuzz/answer_check.h"
 #include "golden/dumps/golden_dump.h"
+#include "shell/command_table.h"
 #include "shell/filters.h"
 #include "shell/line.h"
-#include "shell/lookup.h"
-#include "shell/settings.h"
 
 namespace jddr::test {
 namespace {

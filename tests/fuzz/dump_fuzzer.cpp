@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "dump/read_dump.h"
-#include "memory/exports.h"
-#include "native/windows_unwinder.h"
+#include "memory/address_space.h"
+#include "native/module_debugger.h"
 
 namespace jddr {
 namespace {

@@ -1,6 +1,5 @@
 #include "generator/manifest.h"
 
-#include "generator/emit.h"
 #include "support/catch.h"
 
 namespace jddr::generator {

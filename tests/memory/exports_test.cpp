@@ -1,5 +1,4 @@
-#include "memory/exports.h"
-
+#include "memory/address_space.h"
 #include "support/catch.h"
 #include "support/dump_files.h"
 #include "support/elf_writer.h"

@@ -1,5 +1,4 @@
-#include "native/signal_frame.h"
-
+#include "native/unwinder.h"
 #include "support/catch.h"
 #include "support/memory_image.h"
 

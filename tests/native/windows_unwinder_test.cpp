@@ -1,5 +1,4 @@
-#include "native/windows_unwinder.h"
-
+#include "native/module_debugger.h"
 #include "support/catch.h"
 #include "support/memory_image.h"
 

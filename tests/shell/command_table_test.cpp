@@ -1,10 +1,11 @@
+#include "shell/command_table.h"
+
 #include <set>
 
 #include "base/text.h"
 #include "commands/common_options.h"
 #include "ddr/jdmpview/missing_commands.h"
 #include "shell/line.h"
-#include "shell/lookup.h"
 #include "support/catch.h"
 #include "support/fake_jvm.h"
 #include "support/run_command.h"

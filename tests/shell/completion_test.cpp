@@ -1,5 +1,4 @@
-#include "shell/completion.h"
-
+#include "shell/repl.h"
 #include "support/catch.h"
 #include "support/dump_files.h"
 #include "support/openj9/j9_vm.h"

@@ -4,7 +4,7 @@
 
 #include "analysis/threads/thread_set.h"
 #include "base/text.h"
-#include "native/signal_frame.h"
+#include "native/unwinder.h"
 
 namespace jddr {
 namespace {

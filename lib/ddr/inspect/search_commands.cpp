@@ -7,7 +7,7 @@
 #include "commands/parsing.h"
 #include "commands/workspace.h"
 #include "ddr/groups.h"
-#include "memory/search.h"
+#include "memory/address_space.h"
 
 namespace jddr {
 namespace {

@@ -7,7 +7,7 @@
 #include "ddr/groups.h"
 #include "ddr/inspect/constant_names.h"
 #include "ddr/inspect/structure_names.h"
-#include "memory/exports.h"
+#include "memory/address_space.h"
 #include "openj9/containers/linked_list.h"
 #include "structures/openj9/ras.h"
 

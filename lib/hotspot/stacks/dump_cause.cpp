@@ -5,7 +5,7 @@
 #include "hotspot/stacks/hotspot_threads.h"
 #include "hotspot/stacks/vm_data.h"
 #include "jdk/throwable.h"
-#include "native/signal_frame.h"
+#include "native/unwinder.h"
 #include "structures/hotspot/java_threads.h"
 
 namespace jddr::hotspot::execution {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "hotspot/stacks/frame_reader.h"
-#include "native/signal_frame.h"
+#include "native/unwinder.h"
 
 namespace jddr::hotspot::execution {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "memory/search.h"
+#include "memory/address_space.h"
 #include "structures/openj9/native_memory.h"
 
 namespace jddr::openj9 {

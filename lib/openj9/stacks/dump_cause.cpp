@@ -7,7 +7,7 @@
 #include "dump/faults.h"
 #include "dump/registers.h"
 #include "jdk/throwable.h"
-#include "native/signal_frame.h"
+#include "native/unwinder.h"
 #include "openj9/vm.h"
 #include "structures/openj9/stacks.h"
 

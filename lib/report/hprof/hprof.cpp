@@ -1,8 +1,5 @@
 #include "report/hprof/hprof.h"
 
-#include "report/hprof/hprof_objects.h"
-#include "report/hprof/hprof_roots.h"
-
 namespace jddr {
 
 uint64_t writeHprof(const Marking& marking, const HprofOptions& options, OutputFile& file,

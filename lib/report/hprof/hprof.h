@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+
 #include "analysis/graph/marking.h"
 #include "report/files/output_file.h"
+#include "report/hprof/hprof_classes.h"
 
 namespace jddr {
 
@@ -16,4 +19,23 @@ struct HprofOptions {
 uint64_t writeHprof(const Marking& marking, const HprofOptions& options, OutputFile& file,
                     Work& work);
 
+namespace hprof {
+
+struct ObjectOptions {
+  unsigned idBytes = 8;
+  const Bitmap* only = nullptr;  ///< Null for every object.
+  bool redact = false;
+};
+
+/// Encodes the objects as heap segments in parallel, and hands those to `write` in order. Returns
+/// how many there were. What the dump lacks is written as zeros, and reported.
+uint64_t writeObjects(const ObjectGraph& graph, const std::vector<ClassPlan>& plans,
+                      const ObjectOptions& options, Work& work,
+                      const std::function<void(std::string_view)>& write);
+
+/// Appends each thread's stack to `records`, and every root to `entries`.
+void writeRoots(const Marking& marking, Names& names, Buffer& records, Buffer& entries,
+                Diagnostics& diagnostics);
+
+}  // namespace hprof
 }  // namespace jddr

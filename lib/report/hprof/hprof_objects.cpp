@@ -1,9 +1,8 @@
-#include "report/hprof/hprof_objects.h"
-
 #include <fmt/format.h>
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "report/hprof/hprof.h"
 
 namespace jddr::hprof {
 namespace {

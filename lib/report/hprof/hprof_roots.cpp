@@ -1,4 +1,4 @@
-#include "report/hprof/hprof_roots.h"
+#include "report/hprof/hprof.h"
 
 namespace jddr::hprof {
 namespace {

@@ -1,5 +1,3 @@
-#include "report/html/page.h"
-
 #include "base/text.h"
 #include "report/views/views.h"
 #include "report/writers.h"

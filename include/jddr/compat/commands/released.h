@@ -8,7 +8,7 @@
 #include "report/views/stacks.h"
 #include "report/views/views.h"
 #include "session/other_dump.h"
-#include "shell/lookup.h"
+#include "shell/command_table.h"
 
 namespace jddr {
 
