@@ -1,7 +1,5 @@
 #include "base/diagnostics.h"
 
-#include <algorithm>
-
 namespace jddr {
 
 void Diagnostics::record(Diagnostic diagnostic) {

@@ -53,22 +53,19 @@ bool ArchiveReader::nextMember() {
   name_ = archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW ? "" : name != nullptr ? name : "?";
   memberBytes_.reset();
   if (archive_entry_size_is_set(entry) != 0) memberBytes_ = archive_entry_size(entry);
-  readMemberStart();
-  return true;
-}
 
-void ArchiveReader::readMemberStart() {
   memberEnded_ = false;
   start_.clear();
   readAhead_.clear();
   while (start_.size() < kFileKindBytes) {
     const std::optional<Block> block = readBlock();
-    if (!block) return;
+    if (!block) break;
     readAhead_.emplace_back(block->offset, std::vector(block->bytes.begin(), block->bytes.end()));
-    if (block->offset != start_.size()) return;
+    if (block->offset != start_.size()) break;
     const Bytes wanted = clampedSlice(block->bytes, 0, kFileKindBytes);
     start_.insert(start_.end(), wanted.begin(), wanted.end());
   }
+  return true;
 }
 
 std::optional<ArchiveReader::Block> ArchiveReader::readBlock() {

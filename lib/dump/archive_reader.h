@@ -46,7 +46,6 @@ class ArchiveReader {
   ArchiveReader();
   bool succeeded(int status);
   std::optional<Block> readBlock();
-  void readMemberStart();
 
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::string error_;

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 
 #include "dump/file_kind.h"
 #include "dump/mapped_file.h"

@@ -8,15 +8,6 @@
 namespace jddr {
 namespace {
 
-Segment segmentOfCore(const ElfImage& core, const ElfProgramHeader& header) {
-  Segment segment = segmentInFile(core.file, header.fileOffset, header.fileBytes, header.address,
-                                  header.memoryBytes);
-  segment.readable = (header.flags & llvm::ELF::PF_R) != 0;
-  segment.writable = (header.flags & llvm::ELF::PF_W) != 0;
-  segment.executable = (header.flags & llvm::ELF::PF_X) != 0;
-  return segment;
-}
-
 /// The size that the headers promise.
 uint64_t promisedCoreBytes(const ElfImage& core) {
   uint64_t end = 0;
@@ -64,8 +55,14 @@ void readElfCore(const ElfImage& core, Dump& dump) {
   dump.operatingSystem = "linux";
   if (notesFollowMemory(core)) dump.writer = "gcore";
 
-  for (const ElfProgramHeader& header : core.programHeaders)
-    if (header.type == llvm::ELF::PT_LOAD) dump.segments.push_back(segmentOfCore(core, header));
+  for (const ElfProgramHeader& header : core.programHeaders) {
+    if (header.type != llvm::ELF::PT_LOAD) continue;
+    Segment& segment = dump.segments.emplace_back(segmentInFile(
+        core.file, header.fileOffset, header.fileBytes, header.address, header.memoryBytes));
+    segment.readable = (header.flags & llvm::ELF::PF_R) != 0;
+    segment.writable = (header.flags & llvm::ELF::PF_W) != 0;
+    segment.executable = (header.flags & llvm::ELF::PF_X) != 0;
+  }
   if (makeSegmentsDisjoint(dump.segments))
     dump.damage.add("the core's segments overlap, so its headers are damaged");
   if (core.programHeadersCut || dump.segments.empty())

@@ -16,8 +16,8 @@ template <class Use>
 bool withElfFile(Bytes file, const Use& use) {
   using namespace llvm::object;
   const llvm::StringRef text = bytesAsText(file);
-  const auto open = [&]<class Kind>(ELFFile<Kind>*) {
-    auto elf = llvm::expectedToOptional(ELFFile<Kind>::create(text));
+  const auto open = [&](auto created) {
+    auto elf = llvm::expectedToOptional(std::move(created));
     if (!elf || !elf->getHeader().checkMagic()) return false;
     use(*elf);
     return true;
@@ -26,11 +26,9 @@ bool withElfFile(Bytes file, const Use& use) {
   const bool little = order == llvm::ELF::ELFDATA2LSB;
   if (!little && order != llvm::ELF::ELFDATA2MSB) return false;
   if (width == llvm::ELF::ELFCLASS32)
-    return little ? open(static_cast<ELF32LEFile*>(nullptr))
-                  : open(static_cast<ELF32BEFile*>(nullptr));
+    return little ? open(ELF32LEFile::create(text)) : open(ELF32BEFile::create(text));
   if (width == llvm::ELF::ELFCLASS64)
-    return little ? open(static_cast<ELF64LEFile*>(nullptr))
-                  : open(static_cast<ELF64BEFile*>(nullptr));
+    return little ? open(ELF64LEFile::create(text)) : open(ELF64BEFile::create(text));
   return false;
 }
 

@@ -41,9 +41,8 @@ std::string MinidumpStreams::textAt(uint64_t offset) const {
   if (bytes == nullptr) return {};
   const auto units = recordsIn<llvm::support::ulittle16_t>(
       clampedSlice(file_, offset + 4, std::min<uint64_t>(*bytes, 2 * kMaxDumpPathBytes)));
-  const std::u16string text(units.begin(),
-                            std::ranges::find_if(units, [](uint16_t unit) { return unit == 0; }));
-  return utf8FromUtf16(text);
+  const std::u16string text(units.begin(), units.end());
+  return utf8FromUtf16(text.substr(0, text.find(u'\0')));
 }
 
 }  // namespace jddr

@@ -6,6 +6,10 @@
 
 namespace jddr {
 
+/// Decodes a word for each of `names`, which spaces separate and the result refers to; "-" skips
+/// one.
+std::optional<Registers> readRegisters(const Target& target, Bytes bytes, std::string_view names);
+
 /// Decodes Linux's elf_gregset_t. Nothing for an unknown CPU or too few bytes.
 std::optional<Registers> readElfRegisters(const Target& target, Bytes gregset);
 

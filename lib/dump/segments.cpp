@@ -2,16 +2,6 @@
 #include "dump/read_dump.h"
 
 namespace jddr {
-namespace {
-
-void dropSegmentFront(Segment& segment, uint64_t bytes) {
-  const uint64_t fromSaved = std::min<uint64_t>(bytes, segment.saved.size());
-  segment.range.start += bytes;
-  segment.saved = segment.saved.subspan(fromSaved);
-  segment.cutBytes -= std::min(segment.cutBytes, bytes - fromSaved);
-}
-
-}  // namespace
 
 Segment segmentInFile(Bytes file, uint64_t fileOffset, uint64_t savedBytes, Address start,
                       uint64_t memoryBytes) {
@@ -29,7 +19,11 @@ bool makeSegmentsDisjoint(std::vector<Segment>& segments) {
   for (Segment& segment : segments) {
     if (segment.range.start < covered && !segment.range.empty()) {
       overlapped = true;
-      dropSegmentFront(segment, std::min(covered, segment.range.end) - segment.range.start);
+      const uint64_t dropped = std::min(covered, segment.range.end) - segment.range.start;
+      const uint64_t fromSaved = std::min<uint64_t>(dropped, segment.saved.size());
+      segment.range.start += dropped;
+      segment.saved = segment.saved.subspan(fromSaved);
+      segment.cutBytes -= std::min(segment.cutBytes, dropped - fromSaved);
     }
     if (!segment.range.empty()) covered = segment.range.end;
   }

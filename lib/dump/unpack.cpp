@@ -17,10 +17,6 @@
 namespace jddr {
 namespace {
 
-std::string nestedContainer(const std::string& inner, const std::string& outer) {
-  return inner + (inner.empty() || outer.empty() ? "" : "+") + outer;
-}
-
 class Unpacker {
  public:
   Unpacker(int descriptor, const std::string& name, Progress& progress)
@@ -47,7 +43,8 @@ class Unpacker {
         throw Unanswerable(
             fmt::format("{} has archives nested more than {} deep, which is the limit", name_,
                         kMaxArchiveNesting));
-      const std::string container = nestedContainer(reader.description(), outerContainer);
+      std::string container = reader.description();
+      container += (container.empty() || outerContainer.empty() ? "" : "+") + outerContainer;
       if (!reader.memberName().empty()) member_ = reader.memberName();
       const FileKind kind = kindOfFile(reader.memberStart());
       const bool isOnlyMember = reader.memberName().empty();

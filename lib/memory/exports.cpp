@@ -12,10 +12,6 @@ namespace {
 
 constexpr uint32_t kMaxExports = 1 << 22;
 
-bool hasNameAt(const AddressSpace& memory, Address address, std::string_view name) {
-  return memory.readCString(address) == name;
-}
-
 /// Looks a name up as the dynamic loader does, in the tables that it had mapped.
 class ElfExports {
  public:
@@ -42,7 +38,7 @@ class ElfExports {
   std::optional<Address> symbolIfNamed(uint64_t index, std::string_view name) const {
     const Address symbol = table(llvm::ELF::DT_SYMTAB) + index * (wide() ? 24 : 16);
     if (memory_.read<uint16_t>(symbol + (wide() ? 6 : 14)) == llvm::ELF::SHN_UNDEF ||
-        !hasNameAt(memory_, table(llvm::ELF::DT_STRTAB) + u32At(symbol, 0), name))
+        memory_.readCString(table(llvm::ELF::DT_STRTAB) + u32At(symbol, 0)) != name)
       return std::nullopt;
     return elf_.bias + memory_.readWord(symbol + memory_.target().pointerSize);
   }

@@ -1,7 +1,5 @@
 #include "memory/loaded_pe.h"
 
-#include <algorithm>
-
 namespace jddr {
 
 AddressRange LoadedPe::directory(Directory which) const {

@@ -127,15 +127,6 @@ void completeFromHeader(const SavedMemory& memory, Module& module) {
   if (std::string id = elf->image.buildId(); !id.empty()) module.buildId = std::move(id);
 }
 
-void makeModulesDisjoint(std::vector<Module>& modules) {
-  std::ranges::stable_sort(modules, {}, [](const Module& each) { return each.range.start; });
-  for (size_t i = 1; i < modules.size(); ++i) {
-    AddressRange& earlier = modules[i - 1].range;
-    earlier.end = std::min(earlier.end, modules[i].range.start);
-  }
-  std::erase_if(modules, [](const Module& each) { return each.range.empty(); });
-}
-
 }  // namespace
 
 std::vector<Module> listModules(const Dump& dump, const SavedMemory& memory) {
@@ -147,7 +138,10 @@ std::vector<Module> listModules(const Dump& dump, const SavedMemory& memory) {
     // In front, since of two at one address the later is kept.
     modules.insert(modules.begin(), found.begin(), found.end());
   }
-  makeModulesDisjoint(modules);
+  std::ranges::stable_sort(modules, {}, [](const Module& each) { return each.range.start; });
+  for (size_t i = 1; i < modules.size(); ++i)
+    modules[i - 1].range.end = std::min(modules[i - 1].range.end, modules[i].range.start);
+  std::erase_if(modules, [](const Module& each) { return each.range.empty(); });
   return modules;
 }
 

@@ -1,4 +1,3 @@
-#include <cstring>
 
 #include "memory/address_space.h"
 

@@ -17,10 +17,6 @@ bool isExecutable(const AddressSpace& memory, Address address) {
   return knowsPermissions ? segment->executable : module != nullptr;
 }
 
-bool isX86(const Target& target) {
-  return target.architecture == Architecture::x86_64 || target.architecture == Architecture::x86;
-}
-
 // A call is E8 and four bytes, or FF with 2 in the next byte's middle field and up to five more.
 bool followsX86Call(Bytes before) {
   if (before[before.size() - 5] == 0xE8) return true;
@@ -34,8 +30,9 @@ bool followsX86Call(Bytes before) {
 bool couldBeReturnAddress(const AddressSpace& memory, Address address) {
   constexpr unsigned kLongestCallBytes = 7;
   if (!isExecutable(memory, address)) return false;
-  if (!isX86(memory.target()) || !memory.has(address - kLongestCallBytes, kLongestCallBytes))
-    return true;
+  const Architecture cpu = memory.target().architecture;
+  const bool isX86 = cpu == Architecture::x86_64 || cpu == Architecture::x86;
+  if (!isX86 || !memory.has(address - kLongestCallBytes, kLongestCallBytes)) return true;
   return followsX86Call(memory.bytes(address - kLongestCallBytes, kLongestCallBytes));
 }
 
@@ -81,9 +78,9 @@ std::optional<Registers> guessCaller(const AddressSpace& memory, const Registers
   // A call through a bad pointer faults before the callee has made a frame.
   if (!mayBeExecutable(memory, frame.pc)) {
     if (frame.link != 0) return Registers{.pc = frame.link, .sp = frame.sp, .fp = frame.fp};
-    return scanForCaller(memory, frame);
+  } else if (auto caller = followFrameChain(memory, frame)) {
+    return caller;
   }
-  if (auto caller = followFrameChain(memory, frame)) return caller;
   return scanForCaller(memory, frame);
 }
 

@@ -4,7 +4,6 @@
 #include <llvm-c/Target.h>
 
 #include <array>
-#include <memory>
 
 namespace jddr {
 namespace {

@@ -107,17 +107,15 @@ struct ModuleDebugger::State {
     static const Dwfl_Callbacks callbacks{openModuleElf, openModuleDebugFile, nullptr, nullptr};
     session.reset(dwfl_begin(&callbacks));
     if (!session) throw std::bad_alloc();
-    for (const Module& module : memory.modules()) report(module);
+    for (const Module& module : memory.modules()) {
+      Dwfl_Module* handle =
+          dwfl_report_module(session.get(), "", module.range.start, module.range.end);
+      if (handle == nullptr) continue;
+      void** user = nullptr;
+      dwfl_module_info(handle, &user, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+      *user = &(modules[&module] = {&memory, &module, handle});
+    }
     dwfl_report_end(session.get(), nullptr, nullptr);
-  }
-
-  void report(const Module& module) {
-    Dwfl_Module* handle =
-        dwfl_report_module(session.get(), "", module.range.start, module.range.end);
-    if (handle == nullptr) return;
-    void** user = nullptr;
-    dwfl_module_info(handle, &user, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
-    *user = &(modules[&module] = {&memory, &module, handle});
   }
 
   DebuggedModule* moduleAt(Address address) {

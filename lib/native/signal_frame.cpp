@@ -1,5 +1,3 @@
-#include <llvm/ADT/StringExtras.h>
-
 #include "dump/faults.h"
 #include "dump/registers.h"
 #include "native/unwinder.h"
@@ -81,20 +79,6 @@ class SignalFrameMatcher {
   Address start_;
 };
 
-std::optional<Registers> readX86Context(const Target& target, Bytes saved, llvm::StringRef names) {
-  Registers registers;
-  for (const std::string_view name : llvm::split(names, ' ')) {
-    if (saved.size() < target.pointerSize) return std::nullopt;
-    const uint64_t value = loadUnsigned(saved.data(), target.pointerSize, target.byteOrder);
-    saved = saved.subspan(target.pointerSize);
-    if (name != "-") registers.all.push_back({name, value});
-    if (name.ends_with("ip")) registers.pc = value;
-    if (name.ends_with("sp")) registers.sp = value;
-    if (name.ends_with("bp")) registers.fp = value;
-  }
-  return registers;
-}
-
 std::optional<Fault> readSignalFrame(const AddressSpace& memory, const SignalFrame& frame) {
   const Target& target = memory.target();
   const Address addressField = frame.info + alignUp(12, target.pointerSize);
@@ -104,56 +88,47 @@ std::optional<Fault> readSignalFrame(const AddressSpace& memory, const SignalFra
   Fault fault = linuxFault(static_cast<int>(signal), memory.read<int32_t>(frame.info + 8),
                            memory.readWord(addressField));
   const Bytes saved = memory.bytesFrom(frame.registers);
-  fault.registers = frame.registerNames.empty()
-                        ? readElfRegisters(target, saved)
-                        : readX86Context(target, saved, frame.registerNames);
+  fault.registers = frame.registerNames.empty() ? readElfRegisters(target, saved)
+                                                : readRegisters(target, saved, frame.registerNames);
   if (!fault.registers) return std::nullopt;
   return fault;
 }
 
-/// Searches one thread's stack, from handler to handler.
-class SignalFrameSearch {
- public:
-  explicit SignalFrameSearch(const AddressSpace& memory) : memory_(memory) {}
-
-  std::optional<Fault> firstAbove(const Registers& registers) {
-    const Segment* stack = findByAddress(memory_.dump().segments, registers.sp);
-    if (stack == nullptr) return std::nullopt;
-    const unsigned step = memory_.target().pointerSize;
-    const uint64_t bytes = std::min(stack->range.end - registers.sp, kMaxSearchedStackBytes);
-    for (uint64_t offset = 0; offset < bytes; offset += step) {
-      const Address start = alignDown(registers.sp + offset, step);
-      const auto frame = SignalFrameMatcher(memory_, start).match();
-      auto fault = frame ? readSignalFrame(memory_, *frame) : std::nullopt;
-      if (fault && !isStale(registers, frame->info, *fault->registers)) return fault;
-    }
-    return std::nullopt;
+// A JVM takes signals all the time, and a later function's unused buffer may keep such a frame.
+// Then the unwind tables lead past it without coming to the interrupted code.
+bool isStale(const std::vector<NativeFrame>& stack, Address frame, const Registers& interrupted) {
+  for (const NativeFrame& each : stack) {
+    if (each.guessed || (each.pc == interrupted.pc && each.sp == interrupted.sp)) return false;
+    if (each.sp > frame) return true;
   }
+  return false;
+}
 
- private:
-  // A JVM takes signals all the time, and a later function's unused buffer may keep such a frame.
-  // Then the unwind tables lead past it without coming to the interrupted code.
-  bool isStale(const Registers& current, Address frame, const Registers& interrupted) {
-    if (!unwinder_) unwinder_.emplace(memory_);
-    for (const NativeFrame& each : unwinder_->unwind(current)) {
-      if (each.guessed || (each.pc == interrupted.pc && each.sp == interrupted.sp)) return false;
-      if (each.sp > frame) return true;
-    }
-    return false;
+/// `unwinder` is made when it is first needed.
+std::optional<Fault> firstSignalAbove(const AddressSpace& memory, const Registers& registers,
+                                      std::optional<Unwinder>& unwinder) {
+  const Segment* stack = findByAddress(memory.dump().segments, registers.sp);
+  if (stack == nullptr) return std::nullopt;
+  const unsigned step = memory.target().pointerSize;
+  const uint64_t bytes = std::min(stack->range.end - registers.sp, kMaxSearchedStackBytes);
+  for (uint64_t offset = 0; offset < bytes; offset += step) {
+    const auto frame = SignalFrameMatcher(memory, alignDown(registers.sp + offset, step)).match();
+    auto fault = frame ? readSignalFrame(memory, *frame) : std::nullopt;
+    if (!fault) continue;
+    if (!unwinder) unwinder.emplace(memory);
+    if (!isStale(unwinder->unwind(registers), frame->info, *fault->registers)) return fault;
   }
-
-  const AddressSpace& memory_;
-  std::optional<Unwinder> unwinder_;
-};
+  return std::nullopt;
+}
 
 }  // namespace
 
 std::vector<Fault> findSignalFrames(const AddressSpace& memory, const NativeThread& thread) {
   std::vector<Fault> faults;
-  SignalFrameSearch search(memory);
+  std::optional<Unwinder> unwinder;
   // A handler may run on a stack of its own, so each search starts from the interrupted registers.
   for (auto registers = thread.registers; registers && faults.size() < kMaxNestedSignals;) {
-    auto fault = search.firstAbove(*registers);
+    auto fault = firstSignalAbove(memory, *registers, unwinder);
     if (!fault || fault->registers->sp == registers->sp) break;
     fault->threadId = thread.id;
     registers = fault->registers;
