@@ -24,12 +24,6 @@ std::vector<Parameter> optionsAmong(std::vector<Parameter> parameters) {
   return parameters;
 }
 
-std::vector<Parameter> commonOptions() {
-  std::vector<Parameter> options = answerOptions();
-  options.insert(options.end(), programOptions().begin(), programOptions().end());
-  return options;
-}
-
 std::string bashWords(const std::vector<Parameter>& options) {
   std::string words;
   for (const Parameter& option : options) words += fmt::format(" {}", keyOf(option));
@@ -70,7 +64,7 @@ _jddr() {{
 }}
 complete -o default -F _jddr jddr
 )bash",
-                     bashWords(commonOptions()), cases, names);
+                     bashWords(answerOptions()) + bashWords(programOptions()), cases, names);
 }
 
 std::string zshCompletion() {
@@ -96,7 +90,7 @@ if [[ $CURRENT == 2 || $words[2] == help ]]; then
 fi
 _files
 )zsh",
-                     zshItems(commonOptions()), cases, names);
+                     zshItems(answerOptions()) + zshItems(programOptions()), cases, names);
 }
 
 }  // namespace jddr::manual

@@ -24,7 +24,7 @@ std::string markdownSection(const Command& command) {
   std::string text = fmt::format("\n### `{}`\n\n{}.", command.name, prose(command.summary));
   if (!command.aliases.empty())
     text += fmt::format(" Also spelt `{}`.", fmt::join(command.aliases, "`, `"));
-  if (!command.needs.empty()) text += " Needs " + needsOf(command) + ".";
+  if (!command.needs.empty()) text += " Needs " + joinedNames(command.needs) + ".";
   text += "\n\n    " + usageOf(command) + "\n";
   text += markdownTable("Argument", definitionsOf(command.parameters));
   if (command.example != command.name) text += fmt::format("\nExample: `{}`\n", command.example);
@@ -48,8 +48,8 @@ std::string markdownReference() {
   text += markdownTable("Exit status", exitStatuses());
   text += "\nA command exits 3 on a kind of dump that lacks what it needs.\n\n";
   text += "| Kind of dump | Gives |\n|---|---|\n";
-  for (const auto& [name, gives] : whatSourcesGive())
-    text += fmt::format("| {} | {} |\n", name, gives);
+  for (const Source* source : knownSources())
+    text += fmt::format("| {} | {} |\n", source->name, joinedNames(source->gives));
   for (const CommandGroup& group : commandTable()) {
     text += fmt::format("\n## {}\n", group.title);
     for (const Command& command : group.commands) text += markdownSection(command);

@@ -93,13 +93,7 @@ std::string toJson(const Value& value) {
   std::ostringstream json;
   JsonEmitter(json).emit(value);
   std::string safe;
-  for (const char each : json.str()) {
-    if (each == '<') {
-      safe += "\\u003c";
-    } else {
-      safe += each;
-    }
-  }
+  for (const char each : json.str()) safe += each == '<' ? "\\u003c" : std::string_view(&each, 1);
   return safe;
 }
 

@@ -1,6 +1,5 @@
 #include "report/report.h"
 
-#include <algorithm>
 #include <cctype>
 
 namespace jddr {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <llvm/Support/ConvertUTF.h>
 
-#include <algorithm>
 #include <ostream>
 
 #include "base/text.h"

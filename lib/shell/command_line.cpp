@@ -49,18 +49,12 @@ std::string lineOfWords(Words words) {
   return fmt::to_string(fmt::join(words, " "));
 }
 
-void askForHelp(Words topic, Request& request) {
+Request askingForHelp(Words topic, Request request) {
   if (!topic.empty() && !findCall(topic) && std::filesystem::exists(topic[0]))
     topic.erase(topic.begin());  // `help` has no use for a dump, but may be given one.
   request.command = commandNamed("help");
   request.arguments = Arguments({{"COMMAND", std::move(topic)}});
-}
-
-void askForOneAnswer(const CommandCall& call, Request& request) {
-  if (call.command->name == "help") return askForHelp(call.words, request);
-  request.command = call.command;
-  request.arguments = call.parse({{"DUMP", "", "The dump", Parameter::Count::required}});
-  request.dumpPath = request.arguments.text("DUMP").value_or("");
+  return request;
 }
 
 // The first word is the dump, unless it is a command or the user must have meant one.
@@ -86,15 +80,16 @@ Request parseCommandLine(Words words, Settings& settings) {
       .echo = flags.has("--core") || flags.has("--zip") || flags.has("--cmdfile"),
       .transcript = transcriptOf(flags)};
   if (request.version) return request;
-  if (settings.help) {
-    askForHelp(words, request);
-    return request;
-  }
+  if (settings.help) return askingForHelp(words, request);
   if (request.dumpPath.empty() && !words.empty()) {
     if (!beginsWithDump(words)) {
       if (options.has("-c") || flags.has("--cmdfile"))
         throw UsageError("give the dump first to run several commands: jddr DUMP -c COMMAND");
-      askForOneAnswer(requireCall(words), request);
+      const CommandCall call = requireCall(words);
+      if (call.command->name == "help") return askingForHelp(call.words, request);
+      request.command = call.command;
+      request.arguments = call.parse({{"DUMP", "", "The dump", Parameter::Count::required}});
+      request.dumpPath = request.arguments.text("DUMP").value_or("");
       return request;
     }
     request.dumpPath = words[0];

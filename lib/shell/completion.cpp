@@ -6,9 +6,6 @@
 #include "commands/common_options.h"
 #include "commands/inspect/expression.h"
 #include "ddr/inspect/structure_names.h"
-#include "shell/command_table.h"
-#include "shell/filters.h"
-#include "shell/line.h"
 #include "shell/repl.h"
 
 namespace jddr {

@@ -2,7 +2,6 @@
 #include <regex.h>
 
 #include <deque>
-#include <utility>
 
 #include "base/text.h"
 #include "shell/filters.h"

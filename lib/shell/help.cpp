@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "commands/common_options.h"
-#include "commands/parsing.h"
 
 namespace jddr {
 namespace {
@@ -28,13 +27,6 @@ void listDefinitions(Report& report, const std::vector<Definition>& definitions,
 void beginHelpSection(Report& report, std::string_view title) {
   report.line();
   report.line(std::string(title), Style::heading);
-}
-
-std::string joinedNames(const std::vector<Evidence>& evidence) {
-  std::string names;
-  for (const Evidence each : evidence)
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", nameOf(each));
-  return names;
 }
 
 Value recordOfCommand(const Command& command) {
@@ -85,21 +77,17 @@ std::string usageOf(std::string_view name, const std::vector<Parameter>& paramet
     if (parameter.help.empty()) continue;
     parameter.name = parameter.name.substr(0, parameter.name.find(','));
     const std::string spelling = spellingOf(parameter);
-    switch (parameter.count) {
-      case Parameter::Count::required: usage += " " + spelling; break;
-      case Parameter::Count::optional: usage += " [" + spelling + "]"; break;
-      case Parameter::Count::any: usage += " [" + spelling + "]..."; break;
-    }
+    usage += parameter.count == Parameter::Count::required ? " " + spelling : " [" + spelling + "]";
+    if (parameter.count == Parameter::Count::any) usage += "...";
   }
   return usage;
 }
 
-std::string needsOf(const Command& command) { return joinedNames(command.needs); }
-
-std::vector<std::pair<std::string_view, std::string>> whatSourcesGive() {
-  std::vector<std::pair<std::string_view, std::string>> rows;
-  for (const Source* each : knownSources()) rows.emplace_back(each->name, joinedNames(each->gives));
-  return rows;
+std::string joinedNames(const std::vector<Evidence>& evidence) {
+  std::string names;
+  for (const Evidence each : evidence)
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", nameOf(each));
+  return names;
 }
 
 void describeProgram(Report& report) {
@@ -137,7 +125,8 @@ void describeCommand(const Command& command, Report& report) {
     report.line(fmt::format("Also spelt: {}", fmt::join(command.aliases, ", ")));
   for (const Source* source : knownSources())
     if (source->firstLacking(command.needs) != nullptr)
-      report.line(fmt::format("Needs {}, so {} cannot answer it", needsOf(command), source->name));
+      report.line(fmt::format("Needs {}, so {} cannot answer it", joinedNames(command.needs),
+                              source->name));
   report.line(fmt::format("Example: {}", command.example));
   report.set("commands", Value::List{recordOfCommand(command)});
 }

@@ -21,10 +21,8 @@ inline std::string usageOf(const Command& command) {
   return usageOf(command.name, command.parameters);
 }
 
-/// "objects, roots"; empty for a command that takes any dump.
-std::string needsOf(const Command& command);
-/// Each kind of dump, and what it gives.
-std::vector<std::pair<std::string_view, std::string>> whatSourcesGive();
+/// "objects, roots".
+std::string joinedNames(const std::vector<Evidence>& evidence);
 
 void describeProgram(Report& report);
 void describeCommand(const Command& command, Report& report);

@@ -33,7 +33,8 @@ class SinkStream : private std::streambuf, public std::ostream {
 /// Holds text back until it would overflow the screen, and then starts the user's pager.
 class Pager {
  public:
-  Pager(std::string command, std::ostream& screen);
+  Pager(std::string command, std::ostream& screen)
+      : command_(std::move(command)), screen_(screen) {}
   Pager(const Pager&) = delete;
   /// Writes text that fitted to the screen, or waits for the user to leave the pager.
   ~Pager();

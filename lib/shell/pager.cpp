@@ -1,12 +1,7 @@
-#include <ostream>
-#include <utility>
 
 #include "shell/output.h"
 
 namespace jddr {
-
-Pager::Pager(std::string command, std::ostream& screen)
-    : command_(std::move(command)), screen_(screen) {}
 
 Pager::~Pager() {
   if (pipe_ != nullptr) pclose(pipe_);

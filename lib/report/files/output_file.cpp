@@ -19,11 +19,6 @@ std::string cannotWrite(const std::string& path, std::string_view cause) {
 
 }  // namespace
 
-struct OutputFile::Temporary {
-  std::string path;
-  std::string destination;  ///< With links resolved, so that a link stays one.
-};
-
 OutputFile::OutputFile(std::string path, std::span<const std::string> dumpPaths)
     : path_(std::move(path)) {
   std::error_code error;
@@ -36,17 +31,17 @@ OutputFile::OutputFile(std::string path, std::span<const std::string> dumpPaths)
   if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
-    const std::string destination = std::filesystem::weakly_canonical(path_, error);
+    destination_ = std::filesystem::weakly_canonical(path_, error);
     if (error) throw UsageError(cannotWrite(path_, error.message()));
-    temporary_ = std::make_unique<Temporary>(Temporary{destination + ".part-XXXXXX", destination});
-    descriptor_ = mkostemp(temporary_->path.data(), O_CLOEXEC);
+    temporary_ = destination_ + ".part-XXXXXX";
+    descriptor_ = mkostemp(temporary_.data(), O_CLOEXEC);
   }
   if (descriptor_ < 0) throw UsageError(cannotWrite(path_, std::strerror(errno)));
 }
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
-  if (temporary_) unlink(temporary_->path.c_str());
+  if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -61,9 +56,9 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   if (close(std::exchange(descriptor_, -1)) != 0 ||
-      (temporary_ && rename(temporary_->path.c_str(), temporary_->destination.c_str()) != 0))
+      (!temporary_.empty() && rename(temporary_.c_str(), destination_.c_str()) != 0))
     throw Unanswerable(cannotWrite(path_, std::strerror(errno)));
-  temporary_.reset();
+  temporary_.clear();
 }
 
 }  // namespace jddr

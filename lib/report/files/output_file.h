@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +15,8 @@ class OutputFile {
   OutputFile(std::string path, std::span<const std::string> dumpPaths);
   OutputFile(std::string path, const std::string& dumpPath)
       : OutputFile(std::move(path), std::span(&dumpPath, 1)) {}
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
   /// Removes what was written, unless it was committed.
   ~OutputFile();
 
@@ -26,10 +27,9 @@ class OutputFile {
   uint64_t size() const { return size_; }
 
  private:
-  struct Temporary;
-
   std::string path_;
-  std::unique_ptr<Temporary> temporary_;
+  std::string temporary_;    ///< Empty if the file is written in place, or is committed.
+  std::string destination_;  ///< With links resolved, so that a link stays one.
   int descriptor_ = -1;
   uint64_t size_ = 0;
 };
