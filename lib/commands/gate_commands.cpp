@@ -3,8 +3,8 @@
 #include "commands/groups.h"
 #include "commands/workspace.h"
 #include "report/files/output_file.h"
-#include "report/junit/junit.h"
 #include "report/views/views.h"
+#include "report/writers.h"
 
 namespace jddr {
 namespace {

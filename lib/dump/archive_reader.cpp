@@ -3,8 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "dump/file_kind.h"
 #include "dump/mapped_file.h"
+#include "dump/read_dump.h"
 
 namespace jddr {
 

@@ -9,7 +9,6 @@
 
 #include <cerrno>
 
-#include "dump/file_kind.h"
 #include "dump/mapped_file.h"
 #include "dump/read_dump.h"
 #include "dump/unpack.h"

@@ -1,8 +1,5 @@
-#include "dump/file_kind.h"
-
 #include <llvm/BinaryFormat/ELF.h>
 
-#include "dump/elf_image.h"
 #include "dump/mapped_file.h"
 #include "dump/read_dump.h"
 

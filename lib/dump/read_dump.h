@@ -27,4 +27,14 @@ bool isMinidump(Bytes file);
 /// Fills in `dump` from a minidump of Windows, Breakpad, Crashpad or LLDB.
 void readMinidump(Bytes file, Dump& dump);
 
+enum class FileKind { dump, library, other };
+
+/// How many of a file's first bytes the two functions below look at.
+constexpr size_t kFileKindBytes = 4096;
+
+FileKind kindOfFile(Bytes start);
+
+/// Completes "FILE is ..." for a file that is no dump that we read, with the tool to use instead.
+std::string describeOtherFile(Bytes start);
+
 }  // namespace jddr

@@ -11,8 +11,8 @@
 
 #include "base/text.h"
 #include "dump/archive_reader.h"
-#include "dump/file_kind.h"
 #include "dump/limits.h"
+#include "dump/read_dump.h"
 
 namespace jddr {
 namespace {

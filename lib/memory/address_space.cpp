@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "base/text.h"
-#include "memory/library_file.h"
 #include "memory/module_list.h"
 
 namespace jddr {

@@ -1,11 +1,10 @@
-#include "memory/library_file.h"
-
 #include <fmt/format.h>
 #include <llvm/BinaryFormat/ELF.h>
 
 #include <filesystem>
 
 #include "memory/loaded_elf.h"
+#include "memory/module_list.h"
 
 namespace jddr {
 namespace {

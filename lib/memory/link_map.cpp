@@ -1,7 +1,6 @@
 #include <llvm/BinaryFormat/ELF.h>
 
 #include "dump/limits.h"
-#include "dump/mapped_file.h"
 #include "memory/module_list.h"
 
 namespace jddr {

@@ -4,7 +4,6 @@
 #include <llvm/BinaryFormat/ELF.h>
 
 #include "dump/limits.h"
-#include "dump/mapped_file.h"
 #include "memory/loaded_elf.h"
 
 namespace jddr {

@@ -2,7 +2,9 @@
 
 #include <iosfwd>
 #include <string>
+#include <vector>
 
+#include "analysis/gates/rules.h"
 #include "base/diagnostics.h"
 #include "report/report.h"
 
@@ -25,5 +27,9 @@ void writeCsv(std::ostream& out, const Report& report);
 /// The report as one page that loads nothing. Its script draws `data`, which types.d.ts describes,
 /// and only ever makes text of it.
 std::string toHtmlPage(const Value& data);
+
+/// A JUnit XML file, as CI servers read it, with one test case for each outcome.
+std::string toJunit(std::string_view dumpPath, const std::vector<Outcome>& outcomes,
+                    bool redact = false);
 
 }  // namespace jddr

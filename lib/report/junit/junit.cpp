@@ -1,5 +1,3 @@
-#include "report/junit/junit.h"
-
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
