@@ -216,9 +216,11 @@ class HotSpotClasses final : public Classes {
   std::string moduleOf(const Class& klass) const {
     if (klass.mirror == 0) return {};
     try {
+      constexpr JavaField kModule{"java.lang.Class", "module"}, kName{"java.lang.Module", "name"};
+      if (find(kName.owner) == nullptr) return {};  // JDK 8.
       const ObjectReader reader(jvm_);
-      const auto module = reader.follow(reader.at(klass.mirror), "module");
-      const auto name = module ? reader.follow(*module, "name") : std::nullopt;
+      const auto module = reader.follow(reader.at(klass.mirror), kModule);
+      const auto name = module ? reader.follow(*module, kName) : std::nullopt;
       return name ? reader.text(*name).unredacted() : std::string();
     } catch (const CorruptData&) {
       return "?";  // The rest of a class is known without the heap.

@@ -99,18 +99,17 @@ void addVmTables(const Runtime& runtime, const std::vector<Thread>& threads, Roo
 }
 
 void addFinalizerQueue(const Runtime& runtime, RootList& roots) {
-  const auto queue = runtime.reader.staticField("java.lang.ref.Finalizer", "queue");
+  constexpr JavaField kQueue{"java.lang.ref.Finalizer", "queue"};
+  constexpr JavaField kHead{"java.lang.ref.ReferenceQueue", "head"};
   // Finalizer has a `next` of its own, for another list.
-  const Class* base = runtime.classes.find("java.lang.ref.Reference");
-  const Field* next = base == nullptr ? nullptr : runtime.classes.instanceField(*base, "next");
-  if (!queue || queue->address() == 0 || next == nullptr) return;
+  constexpr JavaField kNext{"java.lang.ref.Reference", "next"}, kHeld{kNext.owner, "referent"};
+  const auto queue = runtime.reader.getStatic(kQueue);
+  if (!queue || queue->address() == 0) return;
   std::unordered_set<Address> seen;  // The last one links to itself.
-  for (auto reference = runtime.reader.follow(runtime.reader.at(queue->address()), "head");
+  for (auto reference = runtime.reader.follow(runtime.reader.at(queue->address()), kHead);
        reference && seen.insert(reference->address).second;
-       reference = runtime.probe(runtime.reader.read(reference->address, *next).address())) {
-    if (const auto referent = runtime.reader.field(*reference, "referent"))
-      roots.add({RootKind::finalizer, referent->address()});
-  }
+       reference = runtime.probe(runtime.reader.get(*reference, kNext).address()))
+    roots.add({RootKind::finalizer, runtime.reader.get(*reference, kHeld).address()});
 }
 
 }  // namespace

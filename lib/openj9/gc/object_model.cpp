@@ -1,5 +1,6 @@
 #include "openj9/gc/object_model.h"
 
+#include "jdk/java_field.h"
 #include "openj9/classes/field_layout.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/identity_hash.h"
@@ -127,10 +128,10 @@ void J9ObjectModel::arrayData(const Object& array, std::vector<AddressRange>& ch
 }
 
 const Class* J9ObjectModel::classOfMirror(const Object& mirror) const {
-  const Field* field = classes_.instanceField(*mirror.klass, "vmRef");
-  if (field == nullptr) return nullptr;
-  return classes_.byAddress(
-      jvm_.memory().readUnsigned(mirror.address + field->offset, field->bytes));
+  constexpr JavaField kMirrored{"java.lang.Class", "vmRef"};
+  if (mirror.klass->name != kMirrored.owner) return nullptr;
+  const Field& field = fieldOf(classes_, *mirror.klass, kMirrored);
+  return classes_.byAddress(jvm_.memory().readUnsigned(mirror.address + field.offset, field.bytes));
 }
 
 void J9ObjectModel::decodeSlots(std::span<uint64_t> slots) const {
