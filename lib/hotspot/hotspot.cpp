@@ -7,7 +7,6 @@
 #include "hotspot/objects/object_model.h"
 #include "hotspot/parts.h"
 #include "hotspot/stacks/threads.h"
-#include "memory/address_space.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot {

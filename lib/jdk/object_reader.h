@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "base/dump_text.h"
 #include "jdk/java_field.h"

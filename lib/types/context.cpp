@@ -5,7 +5,6 @@
 #include <array>
 #include <atomic>
 #include <deque>
-#include <mutex>
 
 namespace jddr {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <functional>
 
 #include "base/errors.h"
 

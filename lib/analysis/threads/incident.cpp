@@ -4,7 +4,6 @@
 
 #include "analysis/threads/thread_set.h"
 #include "base/text.h"
-#include "native/unwinder.h"
 
 namespace jddr {
 namespace {

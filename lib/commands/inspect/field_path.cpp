@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "commands/inspect/structure_lookup.h"
 #include "commands/suggestions.h"
-#include "jdk/object_reader.h"
 
 namespace jddr {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "hotspot/code/code_cache.h"
 #include "hotspot/compressed_stream.h"
 #include "structures/hotspot/code_cache.h"
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "jvm/java_type.h"
-
 namespace jddr::openj9::code {
 namespace {
 

@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "base/text.h"
-#include "memory/address_space.h"
 #include "structures/openj9/native_memory.h"
 
 namespace jddr::openj9 {

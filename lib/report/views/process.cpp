@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "base/text.h"
 #include "report/views/views.h"
