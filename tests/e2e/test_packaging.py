@@ -5,7 +5,7 @@ import shutil
 import pytest
 from harness import DEBIAN, JDDR, ROOT, jddr, output_of
 
-RELEASED = [line for line in (ROOT / "include/jddr/compat/released.txt").read_text().splitlines()
+RELEASED = [line for line in (ROOT / "tests/e2e/released/headers.txt").read_text().splitlines()
             if line and not line.startswith("#")]
 EXAMPLES = {
     "current": ROOT / "examples" / "largest_lists",

@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "base/text.h"
-#include "golden/golden_dump.h"
+#include "golden/dumps/golden_dump.h"
 #include "support/catch.h"
 #include "support/dump_files.h"
 

@@ -17,14 +17,16 @@ std::string typeNameOf(const Field& field) {
 
 std::string describeLoader(const Jvm& jvm, const Loader& loader, Diagnostics& diagnostics) {
   if (loader.isBoot || loader.object == 0) return loader.isBoot ? "bootstrap" : "(no object)";
-  // Loaders have names from JDK 9 on.
+  // Loaders got names in JDK 9, with modules.
   constexpr OptionalJavaField kName{{"java.lang.ClassLoader", "name", "classLoaderName"}};
   std::string description = "(damaged)";
   diagnostics.attempt("a class loader", [&] {
     const ObjectReader reader(jvm);
     const Object object = reader.at(loader.object);
     description = object.klass->name;
-    const Address name = reader.get(object, kName).value_or(JavaValue()).address();
+    const bool mustHave = jvm.classes().find("java.lang.Module") != nullptr;
+    const auto field = mustHave ? reader.get(object, kName.field) : reader.get(object, kName);
+    const Address name = field.value_or(JavaValue()).address();
     if (name != 0) description += " '" + reader.text(reader.at(name)).unredacted() + "'";
   });
   return description;

@@ -86,8 +86,7 @@ Flags flags(const Inquiry& inquiry, const std::optional<std::string>& partOfName
                 [&](const VmFlag& flag) { return !hasPart(flag.name, partOfName.value_or("")); });
   std::ranges::stable_sort(answer.flags, {}, placeOf);
   for (VmFlag& flag : answer.flags) {
-    // A flag's text may be a path or a secret from the command line; a number or a switch is
-    // neither.
+    // Other text may be a path, or a secret from the command line.
     const std::string& text = flag.value.unredacted();
     if (flag.origin == "default" || text == "true" || text == "false" || parseByteSize(text))
       flag.value = DumpText::plain(text);

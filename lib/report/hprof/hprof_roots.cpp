@@ -100,8 +100,9 @@ class RootWriter {
 // they list their classes in a field.
 void writeImpliedRoots(const Marking& marking, Buffer& entries) {
   const ObjectGraph& graph = marking.graph();
-  const Class* loader = graph.jvm().classes().find("java.lang.ClassLoader");
-  const bool loadersListClasses = loader && graph.jvm().classes().instanceField(*loader, "classes");
+  constexpr OptionalJavaField kClasses{{"java.lang.ClassLoader", "classes"}};
+  const Class* loader = graph.jvm().classes().find(kClasses.field.owner);
+  const bool loadersListClasses = loader && fieldOf(graph.jvm().classes(), *loader, kClasses);
   Bitmap rooted({}, graph.objects().size());
   for (const GraphRoot& root : graph.roots()) rooted.addAlone(root.id);
   for (const ImpliedEdge& edge : graph.impliedEdges()) {
