@@ -1,6 +1,6 @@
-#include "hotspot/type_names.h"
-
 #include <bit>
+
+#include "hotspot/vm_structs.h"
 
 namespace jddr::hotspot {
 namespace {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "hotspot/type_names.h"
-
 namespace jddr::hotspot {
 namespace {
 

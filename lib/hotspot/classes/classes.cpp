@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "hotspot/classes/class_list.h"
-#include "hotspot/classes/field_table.h"
 #include "hotspot/classes/metadata.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/gc/references.h"

@@ -1,7 +1,6 @@
-#include "hotspot/classes/field_table.h"
-
 #include <fmt/format.h>
 
+#include "hotspot/classes/class_list.h"
 #include "hotspot/classes/metadata.h"
 #include "hotspot/compressed_stream.h"
 

@@ -1,8 +1,7 @@
-#include "hotspot/gc/fillers.h"
 
 #include "base/parallel.h"
 #include "hotspot/gc/kernel.h"
-#include "hotspot/gc/tracing/trace_roots.h"
+#include "hotspot/gc/tracing/reached_objects.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot {

@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "hotspot/gc/checker.h"
-#include "hotspot/gc/fillers.h"
 #include "hotspot/gc/kernel.h"
 #include "hotspot/gc/open_buffers.h"
 #include "hotspot/parts.h"

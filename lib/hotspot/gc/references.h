@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "hotspot/gc/collector.h"
 #include "hotspot/gc/forwarding.h"
 #include "hotspot/gc/zgc/colored_pointers.h"
 
@@ -11,7 +12,10 @@ namespace jddr::hotspot {
 /// throws only when it is built.
 class References {
  public:
-  explicit References(const Context& context);
+  explicit References(const Context& context)
+      : encoding_(context.objectReferences), forwarding_(context) {
+    if (collectorOf(context) == Collector::zgc) colored_.emplace(context);
+  }
 
   const Forwarding& forwarding() const { return forwarding_; }
   /// Whether decoding a slot takes more than SlotEncoding::decode().

@@ -25,4 +25,20 @@ class RootList {
   std::vector<Root> dangling_;
 };
 
+/// What the JavaThread holds, its frames and its JNI local references.
+void addThreadRoots(const Runtime& runtime, const Thread& thread, RootList& roots,
+                    Diagnostics& diagnostics);
+
+/// An edge from a jdk.internal.vm.StackChunk to each object that its frames keep alive.
+void addFrozenReferences(const Runtime& runtime, const Object& chunk,
+                         std::vector<HiddenEdge>& edges, Diagnostics& diagnostics);
+
+/// The roots that belong to no thread. Damage to one table costs only that table.
+void addVmRoots(const Runtime& runtime, const std::vector<Thread>& threads, RootList& roots,
+                Diagnostics& diagnostics);
+
+/// What classes and loaders keep alive through the VM's own structures.
+void addMetadataEdges(const Runtime& runtime, std::vector<HiddenEdge>& edges,
+                      Diagnostics& diagnostics);
+
 }  // namespace jddr::hotspot::execution

@@ -1,6 +1,5 @@
 #include "hotspot/parts.h"
-#include "hotspot/roots/thread_roots.h"
-#include "hotspot/roots/vm_roots.h"
+#include "hotspot/roots/root_list.h"
 #include "hotspot/stacks/hotspot_threads.h"
 #include "hotspot/stacks/thread_objects.h"
 

@@ -1,11 +1,10 @@
-#include "hotspot/roots/thread_roots.h"
-
 #include <fmt/format.h>
 
 #include <unordered_set>
 
 #include "hotspot/locks/object_monitors.h"
 #include "hotspot/roots/handle_tables.h"
+#include "hotspot/roots/root_list.h"
 #include "hotspot/stacks/frame_values.h"
 #include "hotspot/stacks/stack_walker.h"
 #include "structures/hotspot/java_threads.h"

@@ -1,12 +1,10 @@
-#include "hotspot/roots/vm_roots.h"
-
 #include <unordered_set>
 
 #include "hotspot/classes/metadata.h"
 #include "hotspot/roots/handle_tables.h"
+#include "hotspot/roots/root_list.h"
 #include "hotspot/stacks/vm_data.h"
 #include "structures/hotspot/java_threads.h"
-#include "structures/hotspot/methods.h"
 
 namespace jddr::hotspot::execution {
 namespace {

@@ -47,9 +47,9 @@ Bootstrapped bootstrapFrom(const AddressSpace& memory, Address ras, Bytes blob,
   context->noteRecognised("J9RAS, which leads to the VM and its description");
   if (wordBytes == 8 && compressesReferences(vm)) {
     constexpr unsigned kMaxShift = 31;
-    const uint64_t shift = vm.compressedPointersShift() ? vm.compressedPointersShift()->value() : 0;
+    const Scalar shift = vm.compressedPointersShift().value_or(UDATA(memory.target(), 0));
     if (shift > kMaxShift) throw CorruptData(ras, "it does not describe this VM's references");
-    context->objectReferences = {.bytes = 4, .shift = static_cast<unsigned>(shift)};
+    context->objectReferences = {.bytes = 4, .shift = shift.as<unsigned>()};
     context->classReferences = {.bytes = 4};
   }
   state->slotBytes = context->objectReferences.bytes;

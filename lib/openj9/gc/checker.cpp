@@ -1,12 +1,10 @@
-#include "openj9/gc/checker.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "openj9/classes/field_layout.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/dark_matter.h"
-#include "openj9/gc/free_pools.h"
+#include "openj9/gc/region_table.h"
 #include "openj9/gc/tables.h"
 
 namespace jddr::openj9::gc {

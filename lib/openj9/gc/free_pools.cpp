@@ -1,11 +1,10 @@
-#include "openj9/gc/free_pools.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "openj9/containers/linked_list.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/object_model.h"
+#include "openj9/gc/region_table.h"
 
 namespace jddr::openj9::gc {
 namespace {

@@ -1,12 +1,11 @@
 #include <array>
 
 #include "openj9/containers/hash_table.h"
-#include "openj9/gc/checker.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/copy_forward.h"
-#include "openj9/gc/free_pools.h"
 #include "openj9/gc/kernel.h"
 #include "openj9/gc/object_model.h"
+#include "openj9/gc/region_table.h"
 #include "openj9/parts.h"
 
 namespace jddr::openj9::gc {

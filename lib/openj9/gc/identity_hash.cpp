@@ -1,8 +1,7 @@
-#include "openj9/gc/identity_hash.h"
-
 #include <bit>
 
 #include "openj9/gc/collector.h"
+#include "openj9/gc/object_model.h"
 
 // The seed and the input are those of runtime/oti/ObjectHash.hpp.
 

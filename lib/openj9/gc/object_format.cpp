@@ -8,29 +8,15 @@
 namespace jddr::openj9::gc {
 namespace {
 
+/// `kept` is the VM's own figure. Before headers could hold a data address, the build fixed it.
 template <class Plain, class Compressed, class Full>
-uint64_t headerStructureBytes(const Context& context) {
+unsigned arrayHeaderBytes(const Context& context, std::optional<UDATA> kept) {
+  if (kept) return kept->as<unsigned>();
   // Mixed-reference builds brought the two named forms.
-  if (!Full::exists(context)) return Plain::elementSize(context);
-  return context.objectReferences.bytes < context.wordSize() ? Compressed::elementSize(context)
-                                                             : Full::elementSize(context);
-}
-
-void readArrayHeaders(J9JavaVMPointer vm, ObjectFormat& format) {
-  const auto contiguous = vm.contiguousIndexableHeaderSize();
-  const auto discontiguous = vm.discontiguousIndexableHeaderSize();
-  // Before headers could hold a data address, the build fixed their sizes.
-  format.contiguousHeaderBytes = static_cast<unsigned>(
-      contiguous ? contiguous->value()
-                 : headerStructureBytes<J9IndexableObjectContiguousPointer,
-                                        J9IndexableObjectContiguousCompressedPointer,
-                                        J9IndexableObjectContiguousFullPointer>(vm.context()));
-  format.discontiguousHeaderBytes = static_cast<unsigned>(
-      discontiguous
-          ? discontiguous->value()
-          : headerStructureBytes<J9IndexableObjectDiscontiguousPointer,
-                                 J9IndexableObjectDiscontiguousCompressedPointer,
-                                 J9IndexableObjectDiscontiguousFullPointer>(vm.context()));
+  const bool compressed = context.objectReferences.bytes < context.wordSize();
+  return static_cast<unsigned>(!Full::exists(context) ? Plain::elementSize(context)
+                               : compressed           ? Compressed::elementSize(context)
+                                                      : Full::elementSize(context));
 }
 
 void readArrayletRules(const Jvm& jvm, ObjectFormat& format) {
@@ -113,7 +99,15 @@ ObjectFormat readObjectFormat(const Jvm& jvm) {
       .movedBit = GcConstants::OBJECT_HEADER_HAS_BEEN_MOVED_IN_CLASS(context),
       .hashedBit = GcConstants::OBJECT_HEADER_HAS_BEEN_HASHED_IN_CLASS(context),
       .ageMask = GcConstants::OBJECT_HEADER_AGE_MASK(context)};
-  readArrayHeaders(vm, format);
+  format.contiguousHeaderBytes = arrayHeaderBytes<J9IndexableObjectContiguousPointer,
+                                                  J9IndexableObjectContiguousCompressedPointer,
+                                                  J9IndexableObjectContiguousFullPointer>(
+      context, vm.contiguousIndexableHeaderSize());
+  format.discontiguousHeaderBytes =
+      arrayHeaderBytes<J9IndexableObjectDiscontiguousPointer,
+                       J9IndexableObjectDiscontiguousCompressedPointer,
+                       J9IndexableObjectDiscontiguousFullPointer>(
+          context, vm.discontiguousIndexableHeaderSize());
   if (!isPlausible(format))
     throw CorruptData(vm.address(), "the VM's object alignment or array header size is impossible");
   readArrayletRules(jvm, format);

@@ -3,7 +3,6 @@
 #include "jdk/java_field.h"
 #include "openj9/classes/field_layout.h"
 #include "openj9/gc/collector.h"
-#include "openj9/gc/identity_hash.h"
 
 namespace jddr::openj9::gc {
 namespace {

@@ -38,4 +38,7 @@ class J9ObjectModel : public ObjectModel {
 
 std::unique_ptr<ObjectModel> readObjectModel(const Jvm& jvm, Diagnostics& damage);
 
+/// The identity hash of an object that has not moved since it was first asked for.
+int32_t hashOfAddress(const Jvm& jvm, Address object);
+
 }  // namespace jddr::openj9::gc

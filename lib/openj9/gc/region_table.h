@@ -27,4 +27,12 @@ std::string kindOf(const Jvm& jvm, const VmRegion& region);
 /// The size of each cell of a region that has cells.
 uint64_t cellBytesOf(const VmRegion& region);
 
+/// `regions` must outlive it.
+std::unique_ptr<HeapChecker> makeChecker(const Jvm& jvm, const std::vector<VmRegion>& regions);
+
+/// Every free list, and the free regions as one more. A damaged list keeps its entries up to the
+/// damage, which is recorded with the address of the bad entry.
+std::vector<FreePool> readFreePools(const Jvm& jvm, const std::vector<VmRegion>& regions,
+                                    Diagnostics& diagnostics);
+
 }  // namespace jddr::openj9::gc

@@ -4,8 +4,7 @@
 #include "openj9/containers/pool.h"
 #include "openj9/gc/tables.h"
 #include "openj9/parts.h"
-#include "openj9/roots/class_roots.h"
-#include "openj9/roots/thread_roots.h"
+#include "openj9/roots/root_list.h"
 #include "openj9/vm.h"
 
 namespace jddr::openj9 {

@@ -7,7 +7,6 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "hotspot/gc/tracing/trace_roots.h"
 #include "hotspot/gc/tracing/tracer.h"
 
 namespace jddr::hotspot {

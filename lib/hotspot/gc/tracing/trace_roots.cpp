@@ -1,6 +1,5 @@
-#include "hotspot/gc/tracing/trace_roots.h"
-
 #include "hotspot/classes/metadata.h"
+#include "hotspot/gc/tracing/reached_objects.h"
 
 namespace jddr::hotspot {
 
