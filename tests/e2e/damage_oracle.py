@@ -37,10 +37,11 @@ SHOWN_AS = {
 }
 # Where a wrong answer can still pass unmarked. They count as wrong, but fail no test.
 KNOWN_SILENT = set("""
-    Arguments._java_command ConstMethod._code_size ConstMethod._flags ConstMethod._max_locals
+    Arguments._java_command ConstMethod._flags ConstMethod._max_locals
     ConstantPoolCache._resolved_references JNIHandleBlock._top JavaFrameAnchor._last_Java_pc
     JavaFrameAnchor._last_Java_sp JavaThread._osthread JavaThread._threadObj OopHandle._obj
-    Thread._active_handles nmethod._scopes_pcs_offset
+    OSThread._thread_id Thread._active_handles nmethod._scopes_pcs_offset
+    ThreadLocalAllocBuffer._reserve_for_allocation_prefetch name.java/lang/String
     """.split())
 MARKER = "QzQ"  # In no name, so that it can be told apart in an answer.
 

@@ -22,7 +22,7 @@ std::string classDamageOf(HotSpotVm& vm) {
 TEST_CASE("classes that a loader's list has lost are found in the hierarchy", "[hotspot][damage]") {
   HotSpotVm vm({});
   const Address lost = vm.defineClass("Lost");
-  vm.tables.set(vm.defineClass("Newer"), "Klass::_next_link", vm.classNamed("java/lang/Object"));
+  vm.tables.set(vm.defineClass("Newer"), "Klass::_next_link", 0);
   const auto opened = GenerationalHeap(vm).open();
 
   CHECK(opened->jvm->classes().byAddress(lost) != nullptr);

@@ -11,7 +11,8 @@ constexpr std::string_view kStackStructures[] = {
     "Symbol _length _body",
     "AccessFlags _flags",
     "Method _constMethod _access_flags",
-    "ConstMethod _constants _flags _code_size _name_index _signature_index _max_locals",
+    "ConstMethod _constants _flags _code_size _name_index _signature_index _max_locals "
+    "_constMethod_size",
     "ConstantPool _cache _pool_holder _length",
     "VirtualSpace _low _high",
     "CodeHeap _memory:VirtualSpace _segmap:VirtualSpace _log2_segment_size",
@@ -171,7 +172,7 @@ Address HotSpotStackImage::addSymbol(std::string_view text) {
   return symbol;
 }
 
-Address HotSpotStackImage::addMethod(std::string_view name) {
+Address HotSpotStackImage::addMethod(std::string_view name, std::optional<uint64_t> codeBytes) {
   constexpr uint64_t kCodeBytes = 100;
   const Address pool = create("ConstantPool", 24);
   const Address entries = pool + imageStructure(structures_, "ConstantPool").bytes;
@@ -182,7 +183,9 @@ Address HotSpotStackImage::addMethod(std::string_view name) {
   set(body, "ConstMethod", "_constants", pool);
   set(body, "ConstMethod", "_name_index", 1);
   set(body, "ConstMethod", "_signature_index", 2);
-  set(body, "ConstMethod", "_code_size", kCodeBytes);
+  set(body, "ConstMethod", "_code_size", codeBytes.value_or(kCodeBytes));
+  const uint64_t bytes = imageStructure(structures_, "ConstMethod").bytes + kCodeBytes;
+  set(body, "ConstMethod", "_constMethod_size", bytes / image.target().pointerSize + 1);
   const Address method = create("Method");
   set(method, "Method", "_constMethod", body);
   cacheOf_[method] = image.allocate(8);

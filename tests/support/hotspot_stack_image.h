@@ -35,7 +35,8 @@ class HotSpotStackImage {
 
   explicit HotSpotStackImage(Target target);
 
-  Address addMethod(std::string_view name);
+  /// `codeBytes` is what it claims to have, if that is to be wrong.
+  Address addMethod(std::string_view name, std::optional<uint64_t> codeBytes = {});
   /// Code of `calls.back()`, with the others inlined at one call site. Gives its return address.
   Address addCompiledMethod(const std::vector<Call>& calls);
   /// Where a frame of that compiled method returns to once it is deoptimized.

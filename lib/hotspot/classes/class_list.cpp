@@ -94,15 +94,15 @@ std::vector<KlassPointer> listKlasses(const Context& context,
     damage.attempt("a loader's list of classes stops early",
                    [&] { forEachLinked(loader._klasses().value_or(none), next, add); });
   }
-  // The boot loader comes last, and java.lang.Object is its oldest class but for some arrays.
-  const auto object = std::find_if(klasses.rbegin(), klasses.rend(), [](const KlassPointer& each) {
-    return each.memory().tryReadWord(each._superEA().address()) == 0;
-  });
-  if (object == klasses.rend() || isInCollectionPause(context)) return klasses;
+  if (klasses.empty() || isInCollectionPause(context)) return klasses;
   std::unordered_set<Address> alive;
   for (const ClassLoaderDataPointer& loader : loaders) alive.insert(loader.address());
   Diagnostics costsNoClass;
-  forEachInHierarchy(KlassPointer(*object), costsNoClass, [&](const KlassPointer& klass) {
+  KlassPointer object = none;
+  costsNoClass.attempt({}, [&] {
+    forEachLinked(klasses.back(), &KlassPointer::_super, [&](const auto& each) { object = each; });
+  });
+  forEachInHierarchy(object, costsNoClass, [&](const KlassPointer& klass) {
     // A dead loader's classes leave the hierarchy last, and a new array class joins it first.
     if (!listed.contains(klass.address()) && klass._layout_helper() > 0 &&
         alive.contains(klass._class_loader_data().address()))

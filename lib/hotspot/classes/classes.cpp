@@ -146,7 +146,7 @@ class HotSpotClasses final : public Classes {
         klass.loader = loaders.loaderOf(pointer);
         klass.mirror =
             references.decodeHandle(oopField(pointer, KlassPointer::_java_mirrorNames()));
-        if (klass.mirror == 0 && klass.state == ClassState::loaded && !klass.isArray())
+        if (klass.mirror == 0 && klass.state == ClassState::loaded)
           damage.add(klass.address, klass.name + " has lost its java.lang.Class object");
         if (!klass.isArray() && klass.loader != pointer._class_loader_data().address() &&
             klass.name.find('/') == std::string::npos)

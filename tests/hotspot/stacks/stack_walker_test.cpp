@@ -198,6 +198,15 @@ TEST_CASE("scopes that form a cycle end the walk", "[hotspot][stacks]") {
   CHECK(walked.diagnostics[0].message.ends_with("a compiled method's scopes form a cycle"));
 }
 
+TEST_CASE("a method whose bytecodes are none, or overrun it, is damaged", "[hotspot][stacks]") {
+  HotSpotStackImage vm(test::kLittle64);
+  vm.pushEntry();
+  vm.pushInterpreted({vm.addMethod("top", GENERATE(0U, 0x9000U)), 0});
+  vm.park();
+
+  CHECK_FALSE(walk(vm).diagnostics.complete());
+}
+
 TEST_CASE("no damaged word shortens a stack in silence", "[hotspot][stacks]") {
   const Target target = anyCpu();
   MixedStack stack(target);
