@@ -6,7 +6,6 @@
 #include "hotspot/flags.h"
 #include "hotspot/objects/object_model.h"
 #include "hotspot/parts.h"
-#include "hotspot/stacks/threads.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot {

@@ -11,4 +11,6 @@ std::unique_ptr<Heap> readHeap(const Jvm& jvm, Diagnostics& damage);
 std::unique_ptr<Roots> readRoots(const Jvm& jvm, Diagnostics& damage);
 NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage);
 
+std::unique_ptr<Threads> readThreads(const Jvm& jvm, Diagnostics& damage);
+
 }  // namespace jddr::hotspot

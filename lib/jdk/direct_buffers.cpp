@@ -1,5 +1,4 @@
-#include "jdk/direct_buffers.h"
-
+#include "jdk/library.h"
 #include "jdk/object_reader.h"
 
 namespace jddr {

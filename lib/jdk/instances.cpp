@@ -1,6 +1,5 @@
-#include "jdk/instances.h"
-
 #include "jdk/java_field.h"
+#include "jdk/object_reader.h"
 #include "jvm/heap_walk.h"
 
 namespace jddr {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "base/dump_text.h"
@@ -76,5 +77,10 @@ class ObjectReader {
   const Classes& classes_;
   const ObjectModel& model_;
 };
+
+/// Walks the heap for the instances of one of the JDK's classes and of its subclasses. Damage that
+/// `visit` meets is recorded, and costs that instance alone.
+void forEachJdkInstance(const Jvm& jvm, std::string_view className, Work& work,
+                        const std::function<void(const Object&)>& visit);
 
 }  // namespace jddr

@@ -1,6 +1,5 @@
-#include "jdk/properties.h"
-
 #include "jdk/collections.h"
+#include "jdk/library.h"
 #include "jdk/summary.h"
 
 namespace jddr {

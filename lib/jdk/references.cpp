@@ -1,5 +1,3 @@
-#include "jdk/references.h"
-
 #include "jdk/java_field.h"
 
 namespace jddr {

@@ -1,10 +1,8 @@
-#include "jdk/synchronizers.h"
-
 #include <fmt/format.h>
 
 #include <map>
 
-#include "jdk/instances.h"
+#include "jdk/library.h"
 #include "jdk/object_reader.h"
 
 namespace jddr {

@@ -1,6 +1,6 @@
-#include "jdk/throwable.h"
-
 #include <algorithm>
+
+#include "jdk/library.h"
 
 namespace jddr {
 namespace {

@@ -10,7 +10,6 @@
 #include "jvm/source.h"
 #include "jvm/threads.h"
 #include "jvm/vm_info.h"
-#include "jvm/vm_traits.h"
 #include "types/context.h"
 
 namespace jddr {

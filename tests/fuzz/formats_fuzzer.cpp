@@ -8,7 +8,7 @@
 #include "fuzz/answer_check.h"
 #include "generator/manifest.h"
 #include "golden/dumps/golden_dump.h"
-#include "hotspot/code/line_numbers.h"
+#include "hotspot/code/method.h"
 #include "jvm/java_type.h"
 #include "openj9/openj9.h"
 

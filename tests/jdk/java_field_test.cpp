@@ -1,13 +1,9 @@
 #include "jdk/java_field.h"
 
 #include "jdk/collections.h"
-#include "jdk/direct_buffers.h"
-#include "jdk/properties.h"
-#include "jdk/references.h"
+#include "jdk/library.h"
 #include "jdk/summary.h"
-#include "jdk/synchronizers.h"
 #include "jdk/thread_object.h"
-#include "jdk/throwable.h"
 #include "support/catch.h"
 #include "support/fake_jvm.h"
 

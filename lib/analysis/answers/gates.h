@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/answers/inquiry.h"
-#include "analysis/gates/growth.h"
+#include "analysis/gates/baseline.h"
 #include "analysis/gates/rules.h"
 
 namespace jddr::answers {

@@ -3,7 +3,7 @@
 #include "analysis/answers/graph.h"
 #include "analysis/answers/heap.h"
 #include "analysis/answers/triage.h"
-#include "analysis/graph/treemap.h"
+#include "analysis/graph/dominator_tree.h"
 
 namespace jddr::answers {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "jdk/properties.h"
+#include "jdk/library.h"
 
 namespace jddr {
 

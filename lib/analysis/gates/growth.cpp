@@ -1,7 +1,6 @@
-#include "analysis/gates/growth.h"
-
 #include <map>
 
+#include "analysis/gates/baseline.h"
 #include "base/text.h"
 
 namespace jddr {

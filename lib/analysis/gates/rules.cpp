@@ -7,7 +7,6 @@
 #include <set>
 
 #include "analysis/class_selection.h"
-#include "analysis/gates/growth.h"
 #include "base/text.h"
 
 namespace jddr {

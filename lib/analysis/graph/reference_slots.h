@@ -3,7 +3,7 @@
 #include <tuple>
 #include <vector>
 
-#include "jdk/references.h"
+#include "jdk/java_field.h"
 #include "jvm/jvm.h"
 
 namespace jddr {

@@ -1,7 +1,6 @@
-#include "analysis/graph/treemap.h"
-
 #include <map>
 
+#include "analysis/graph/dominator_tree.h"
 #include "base/text.h"
 
 namespace jddr {

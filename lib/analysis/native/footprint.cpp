@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "analysis/threads/thread_set.h"
-#include "jdk/direct_buffers.h"
+#include "jdk/library.h"
 
 namespace jddr {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/threads/thread_set.h"
-#include "jdk/synchronizers.h"
+#include "jdk/library.h"
 
 namespace jddr {
 

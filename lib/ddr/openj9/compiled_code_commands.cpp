@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "ddr/openj9/views.h"
-#include "openj9/code/vtable.h"
+#include "openj9/code/method.h"
 
 namespace jddr::ddr {
 namespace {

@@ -3,8 +3,8 @@
 #include "analysis/threads/thread_set.h"
 #include "base/text.h"
 #include "ddr/openj9/views.h"
-#include "openj9/locks/system_monitors.h"
-#include "openj9/stacks/thread_list.h"
+#include "openj9/locks/monitors.h"
+#include "openj9/stacks/threads.h"
 #include "report/views/views.h"
 
 namespace jddr::ddr {

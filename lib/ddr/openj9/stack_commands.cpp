@@ -6,7 +6,7 @@
 #include "ddr/openj9/views.h"
 #include "openj9/stacks/frame_slots.h"
 #include "openj9/stacks/stack_walker.h"
-#include "openj9/stacks/thread_list.h"
+#include "openj9/stacks/threads.h"
 
 namespace jddr::ddr {
 namespace {

@@ -5,8 +5,7 @@
 #include "commands/parsing.h"
 #include "ddr/groups.h"
 #include "ddr/openj9/views.h"
-#include "openj9/stacks/dump_cause.h"
-#include "openj9/stacks/thread_list.h"
+#include "openj9/stacks/threads.h"
 
 namespace jddr::ddr {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "hotspot/code/oop_map.h"
+#include "hotspot/code/code_cache.h"
 
 namespace jddr::hotspot::execution {
 

@@ -1,4 +1,4 @@
-#include "hotspot/code/line_numbers.h"
+#include "hotspot/code/method.h"
 
 namespace jddr::hotspot::execution {
 

@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "hotspot/classes/metadata.h"
-#include "hotspot/code/line_numbers.h"
 #include "structures/hotspot/methods.h"
 
 namespace jddr::hotspot::execution {

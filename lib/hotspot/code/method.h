@@ -1,9 +1,13 @@
 #pragma once
 
+#include <bit>
+#include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "hotspot/code/constant_pool.h"
+#include "hotspot/compressed_stream.h"
 #include "jdk/bytecode/reference_flow.h"
 
 namespace jddr::hotspot::execution {
@@ -67,5 +71,25 @@ class Method {
 
 /// The addresses of the methods that an InstanceKlass declares.
 std::vector<Address> methodsOf(const Context& context, Address klass);
+
+/// The source line of `bci` in a method's compressed line number table, as the VM picks it.
+std::optional<int> findLine(CompressedStream table, unsigned bci);
+
+using bytecode::ReferenceMap;
+
+/// What the analysis needs to know of a method.
+struct MethodCode {
+  std::vector<uint8_t> bytecodes;
+  std::vector<ExceptionHandler> handlers;
+  std::string_view descriptor;
+  bool isStatic = false;
+  unsigned maxLocals = 0;
+  /// The descriptor of the field, method, call site or constant that the instruction names.
+  std::function<std::string_view(uint8_t opcode, const uint8_t* operands)> operandDescriptor;
+};
+
+/// As bytecode::followReferences(), but throws CorruptData if no path reaches `bci`.
+ReferenceMap analyzeReferences(const MethodCode& code, unsigned bci);
+ReferenceMap analyzeReferences(const Method& method, unsigned bci, std::endian byteOrder);
 
 }  // namespace jddr::hotspot::execution

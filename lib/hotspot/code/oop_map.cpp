@@ -1,7 +1,6 @@
-#include "hotspot/code/oop_map.h"
-
 #include <fmt/format.h>
 
+#include "hotspot/code/code_cache.h"
 #include "hotspot/compressed_stream.h"
 #include "structures/hotspot/code_cache.h"
 

@@ -1,8 +1,7 @@
-#include "hotspot/code/reference_map.h"
-
 #include <fmt/format.h>
 
 #include "hotspot/code/bytecodes.h"
+#include "hotspot/code/method.h"
 
 namespace jddr::hotspot::execution {
 

@@ -2,9 +2,7 @@
 
 #include <map>
 
-#include "hotspot/locks/object_monitors.h"
 #include "hotspot/stacks/hotspot_threads.h"
-#include "hotspot/stacks/thread_objects.h"
 #include "structures/hotspot/java_threads.h"
 #include "structures/hotspot/vm.h"
 

@@ -1,7 +1,6 @@
-#include "hotspot/locks/object_monitors.h"
-
 #include <unordered_set>
 
+#include "hotspot/stacks/hotspot_threads.h"
 #include "structures/hotspot/java_threads.h"
 
 namespace jddr::hotspot::execution {

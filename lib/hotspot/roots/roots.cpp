@@ -1,7 +1,6 @@
 #include "hotspot/parts.h"
 #include "hotspot/roots/root_list.h"
 #include "hotspot/stacks/hotspot_threads.h"
-#include "hotspot/stacks/thread_objects.h"
 
 namespace jddr::hotspot {
 namespace execution {

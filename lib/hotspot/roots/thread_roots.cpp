@@ -2,11 +2,10 @@
 
 #include <unordered_set>
 
-#include "hotspot/locks/object_monitors.h"
 #include "hotspot/roots/handle_tables.h"
 #include "hotspot/roots/root_list.h"
 #include "hotspot/stacks/frame_values.h"
-#include "hotspot/stacks/stack_walker.h"
+#include "hotspot/stacks/hotspot_threads.h"
 #include "structures/hotspot/java_threads.h"
 
 namespace jddr::hotspot::execution {

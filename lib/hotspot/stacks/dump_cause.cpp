@@ -4,7 +4,7 @@
 #include "hotspot/flags.h"
 #include "hotspot/stacks/hotspot_threads.h"
 #include "hotspot/stacks/vm_data.h"
-#include "jdk/throwable.h"
+#include "jdk/library.h"
 #include "native/unwinder.h"
 #include "structures/hotspot/java_threads.h"
 

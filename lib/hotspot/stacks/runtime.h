@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "hotspot/code/code_cache.h"
-#include "hotspot/code/reference_map.h"
+#include "hotspot/code/method.h"
 #include "hotspot/stacks/frame_layout.h"
 #include "jdk/object_reader.h"
 #include "types/pointers.h"

@@ -1,11 +1,10 @@
-#include "hotspot/stacks/stack_walker.h"
-
 #include <fmt/format.h>
 
 #include <unordered_set>
 
 #include "base/text.h"
 #include "hotspot/stacks/frame_reader.h"
+#include "hotspot/stacks/hotspot_threads.h"
 #include "jdk/thread_object.h"
 #include "structures/hotspot/java_threads.h"
 #include "structures/hotspot/methods.h"

@@ -1,13 +1,10 @@
-#include "hotspot/stacks/thread_objects.h"
-
 #include <fmt/format.h>
 
 #include "hotspot/classes/metadata.h"
 #include "hotspot/java_threads.h"
-#include "hotspot/locks/object_monitors.h"
 #include "hotspot/stacks/frame_values.h"
-#include "hotspot/stacks/stack_walker.h"
-#include "jdk/instances.h"
+#include "hotspot/stacks/hotspot_threads.h"
+#include "jdk/object_reader.h"
 #include "jdk/thread_object.h"
 #include "structures/hotspot/java_threads.h"
 #include "structures/hotspot/methods.h"

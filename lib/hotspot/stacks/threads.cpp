@@ -1,13 +1,10 @@
-#include "hotspot/stacks/threads.h"
-
 #include <fmt/format.h>
 
 #include "hotspot/classes/metadata.h"
 #include "hotspot/code/code_cache.h"
+#include "hotspot/parts.h"
 #include "hotspot/stacks/frame_values.h"
 #include "hotspot/stacks/hotspot_threads.h"
-#include "hotspot/stacks/stack_walker.h"
-#include "hotspot/stacks/thread_objects.h"
 
 namespace jddr::hotspot {
 namespace execution {

@@ -1,6 +1,6 @@
-#include "jdk/bytecode/descriptors.h"
-
 #include <algorithm>
+
+#include "jdk/bytecode/reference_flow.h"
 
 namespace jddr::bytecode {
 

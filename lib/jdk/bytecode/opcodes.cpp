@@ -1,4 +1,4 @@
-#include "jdk/bytecode/opcodes.h"
+#include "jdk/bytecode/instruction.h"
 
 namespace jddr::bytecode {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "openj9/code/instruction.h"
 #include "openj9/code/rom_method.h"
 
 namespace jddr::openj9::code {

@@ -1,4 +1,4 @@
-#include "openj9/code/debug_info.h"
+#include "openj9/code/rom_method.h"
 
 // Both tables hold differences from the entry before, in forms that the first byte's leading ones
 // tell apart. runtime/util/optinfo.c writes them.

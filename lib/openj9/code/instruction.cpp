@@ -1,4 +1,4 @@
-#include "openj9/code/instruction.h"
+#include "openj9/code/rom_method.h"
 
 namespace jddr::openj9::code {
 namespace {

@@ -1,6 +1,5 @@
-#include "openj9/code/linkage.h"
-
 #include "base/errors.h"
+#include "openj9/code/compiled_method.h"
 
 namespace jddr::openj9::code {
 namespace {

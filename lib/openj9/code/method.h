@@ -3,11 +3,33 @@
 #include <string>
 #include <vector>
 
-#include "openj9/code/debug_info.h"
+#include "jdk/bytecode/reference_flow.h"
+#include "jvm/jvm.h"
+#include "openj9/code/constant_pool.h"
 #include "openj9/code/memo.h"
-#include "openj9/code/slot_maps.h"
+#include "openj9/code/rom_method.h"
 
 namespace jddr::openj9::code {
+
+// The interpreter keeps no types in a frame. Like the collector, we work them out from the
+// bytecodes.
+
+using bytecode::argumentTypes;
+using bytecode::mapArguments;
+using bytecode::SlotMap;
+
+/// Which locals the collector takes for references. It neither follows nor updates the others, so
+/// they may point to where an object once was.
+enum class LocalsKept {
+  stillRead,  ///< Those that some path reads as a reference before it overwrites them.
+  assigned,   ///< For a debugger: those to which every path has last assigned a reference.
+};
+
+LocalsKept localsKeptBy(const J9JavaVMPointer& vm);
+SlotMap mapLocals(const RomMethod& method, uint32_t bci, LocalsKept kept);
+
+/// The operand stack before the instruction at `bci`, from the bottom.
+SlotMap mapOperands(const RomMethod& method, const ConstantPool& constants, uint32_t bci);
 
 /// A J9Method. Thread-safe. Damage throws CorruptData.
 class Method {
@@ -62,5 +84,13 @@ std::vector<J9MethodPointer> methodsOf(const J9ClassPointer& owner);
 AddressRange extentOf(const openj9::J9ROMClassPointer& romClass);
 /// "java/lang/Object.wait(J)V".
 std::string fullNameOf(const openj9::J9ROMClassPointer& owner, const RomMethod& method);
+
+struct VirtualMethod {
+  Address method = 0;
+  Address compiledTarget = 0;  ///< Where compiled code jumps to call it; 0 without a JIT.
+};
+
+/// Empty for an interface.
+std::vector<VirtualMethod> readVirtualTable(const Jvm& jvm, const Class& klass);
 
 }  // namespace jddr::openj9::code

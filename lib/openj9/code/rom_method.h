@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "jdk/bytecode/instruction.h"
+#include "memory/address_space.h"
 #include "openj9/vm.h"
 #include "structures/openj9/code.h"
 
@@ -58,5 +61,38 @@ class RomMethod {
 
 /// In the order of the class's J9Methods.
 std::vector<RomMethod> romMethodsOf(const openj9::J9ROMClassPointer& romClass);
+
+struct LineEntry {
+  uint32_t bci = 0;
+  int line = 0;
+
+  bool operator==(const LineEntry&) const = default;
+};
+
+struct LocalVariable {
+  uint32_t slot = 0;
+  uint32_t start = 0;  ///< The first bci at which it has a value.
+  uint32_t length = 0;
+  std::string_view name;
+  std::string_view descriptor;
+};
+
+/// The method's LineNumberTable, sorted by bci. Empty if it has none.
+std::vector<LineEntry> readLineTable(const RomMethod& method);
+std::optional<int> lineAt(const std::vector<LineEntry>& table, int bci);
+
+/// The method's LocalVariableTable. Empty if it has none.
+std::vector<LocalVariable> readLocalVariables(const RomMethod& method);
+
+using bytecode::Instruction;
+using bytecode::Opcode;
+using bytecode::Operand;
+
+/// OpenJ9's bytecode is the class file's with some rewritten, in the target's byte order.
+bytecode::Code codeAt(const AddressSpace& memory, AddressRange bytecodes);
+const Opcode& opcodeOf(uint8_t value);
+
+/// Throws CorruptData unless an instruction lies at `bci`, with all its targets in `bytecodes`.
+Instruction decodeInstruction(const AddressSpace& memory, AddressRange bytecodes, uint32_t bci);
 
 }  // namespace jddr::openj9::code

@@ -1,10 +1,9 @@
-#include "openj9/code/slot_maps.h"
-
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "jdk/bytecode/reference_flow.h"
+#include "openj9/code/method.h"
 
 namespace jddr::openj9::code {
 namespace {

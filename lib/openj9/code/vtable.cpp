@@ -1,5 +1,4 @@
-#include "openj9/code/vtable.h"
-
+#include "openj9/code/method.h"
 #include "openj9/vm.h"
 #include "structures/openj9/code.h"
 

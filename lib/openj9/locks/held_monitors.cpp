@@ -1,8 +1,7 @@
-#include "openj9/locks/held_monitors.h"
-
 #include <map>
 
 #include "openj9/containers/linked_list.h"
+#include "openj9/locks/monitors.h"
 
 namespace jddr::openj9::stacks {
 namespace {

@@ -1,5 +1,4 @@
-#include "openj9/locks/lock_word.h"
-
+#include "openj9/locks/monitors.h"
 #include "structures/openj9/stacks.h"
 
 namespace jddr::openj9::stacks {

@@ -1,10 +1,9 @@
+#include "openj9/locks/monitors.h"
+
 #include <map>
 
 #include "base/text.h"
 #include "openj9/gc/tables.h"
-#include "openj9/locks/held_monitors.h"
-#include "openj9/locks/lock_word.h"
-#include "openj9/stacks/thread_list.h"
 #include "openj9/stacks/threads.h"
 
 namespace jddr::openj9::stacks {

@@ -1,6 +1,5 @@
-#include "openj9/locks/system_monitors.h"
-
 #include "openj9/containers/linked_list.h"
+#include "openj9/locks/monitors.h"
 #include "openj9/vm.h"
 #include "structures/openj9/stacks.h"
 

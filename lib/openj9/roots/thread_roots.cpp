@@ -1,11 +1,9 @@
 #include "base/text.h"
 #include "openj9/containers/linked_list.h"
 #include "openj9/containers/pool.h"
-#include "openj9/locks/held_monitors.h"
 #include "openj9/roots/root_list.h"
-#include "openj9/stacks/continuations.h"
+#include "openj9/locks/monitors.h"
 #include "openj9/stacks/frame_slots.h"
-#include "openj9/stacks/thread_list.h"
 #include "openj9/stacks/threads.h"
 #include "structures/openj9/roots.h"
 

@@ -1,7 +1,6 @@
-#include "openj9/stacks/compiled_slots.h"
-
 #include "jdk/object_reader.h"
 #include "openj9/containers/linked_list.h"
+#include "openj9/stacks/frame_slots.h"
 
 namespace jddr::openj9::stacks {
 

@@ -1,12 +1,10 @@
-#include "openj9/stacks/continuations.h"
-
 #include <unordered_set>
 
 #include "base/text.h"
-#include "jdk/instances.h"
+#include "jdk/object_reader.h"
 #include "jdk/thread_object.h"
 #include "openj9/stacks/stack.h"
-#include "openj9/stacks/thread_list.h"
+#include "openj9/stacks/threads.h"
 
 namespace jddr::openj9::stacks {
 namespace {

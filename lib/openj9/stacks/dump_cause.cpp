@@ -1,13 +1,12 @@
-#include "openj9/stacks/dump_cause.h"
-
 #include <map>
 #include <sstream>
 
 #include "base/text.h"
 #include "dump/faults.h"
 #include "dump/registers.h"
-#include "jdk/throwable.h"
+#include "jdk/library.h"
 #include "native/unwinder.h"
+#include "openj9/stacks/threads.h"
 #include "openj9/vm.h"
 #include "structures/openj9/stacks.h"
 

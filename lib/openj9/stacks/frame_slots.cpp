@@ -1,7 +1,5 @@
 #include "openj9/stacks/frame_slots.h"
 
-#include "openj9/stacks/compiled_slots.h"
-
 namespace jddr::openj9::stacks {
 namespace {
 

@@ -1,8 +1,7 @@
-#include "openj9/stacks/interpreter_frame.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "openj9/stacks/stack_walker.h"
 
 namespace jddr::openj9::stacks {
 namespace {

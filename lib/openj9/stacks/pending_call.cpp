@@ -1,7 +1,6 @@
-#include "openj9/stacks/pending_call.h"
-
 #include "openj9/classes/rom_class.h"
 #include "openj9/containers/linked_list.h"
+#include "openj9/stacks/stack_walker.h"
 
 namespace jddr::openj9::stacks {
 namespace {

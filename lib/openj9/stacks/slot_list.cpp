@@ -1,4 +1,4 @@
-#include "openj9/stacks/slot_list.h"
+#include "openj9/stacks/frame_slots.h"
 
 namespace jddr::openj9::stacks {
 

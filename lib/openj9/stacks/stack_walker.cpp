@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "openj9/stacks/interpreter_frame.h"
-#include "openj9/stacks/pending_call.h"
 
 namespace jddr::openj9::stacks {
 namespace {

@@ -1,8 +1,7 @@
-#include "openj9/stacks/thread_list.h"
-
 #include "base/text.h"
 #include "jdk/thread_object.h"
 #include "openj9/stacks/stack.h"
+#include "openj9/stacks/threads.h"
 
 namespace jddr::openj9::stacks {
 namespace {

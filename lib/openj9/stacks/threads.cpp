@@ -2,12 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "openj9/locks/held_monitors.h"
-#include "openj9/stacks/continuations.h"
-#include "openj9/stacks/dump_cause.h"
+#include "openj9/locks/monitors.h"
 #include "openj9/stacks/frame_slots.h"
 #include "openj9/stacks/stack_walker.h"
-#include "openj9/stacks/thread_list.h"
 
 namespace jddr::openj9 {
 namespace stacks {

@@ -4,12 +4,54 @@
 
 #include "jvm/jvm.h"
 #include "openj9/stacks/stack.h"
+#include "structures/openj9/stacks.h"
 
 namespace jddr::openj9 {
 
 std::unique_ptr<Threads> readThreads(const Jvm& jvm, Diagnostics& damage);
 
 namespace stacks {
+
+/// One for each J9VMThread, in the VM's order. Damage costs what it hides of a thread.
+std::vector<Thread> readPlatformThreads(const Jvm& jvm, Diagnostics& damage);
+
+/// The virtual thread that a platform thread carries, if any.
+std::optional<Thread> readMountedThread(const Jvm& jvm, const Thread& carrier,
+                                        Diagnostics& diagnostics);
+
+/// Sets the name, id, priority and daemon flag from `thread.object`.
+void readThreadObject(const Jvm& jvm, Thread& thread);
+
+/// Mounting swaps two stacks: the J9VMThread then has the virtual thread's, and this its own.
+std::optional<J9VMContinuationPointer> mountedContinuation(const J9VMThreadPointer& thread);
+
+/// A jdk.internal.vm.Continuation that has a stack of its own at present.
+struct ParkedContinuation {
+  Address object = 0;
+  Address structure = 0;     ///< The J9VMContinuation.
+  Address threadObject = 0;  ///< Its virtual thread, if it is one's.
+};
+
+/// Found by a walk of the heap: the collector's own lists lack the newest, and may be turned off.
+std::vector<ParkedContinuation> findParkedContinuations(const Jvm& jvm, Work& work);
+
+/// Those that have started and not ended, by id.
+std::vector<Thread> readVirtualThreads(const Jvm& jvm, Work& work);
+
+/// The J9RASCrashInfo that the VM's signal handler fills in.
+struct CrashRecord {
+  Address thread = 0;  ///< The J9VMThread; 0 if the thread was not the VM's.
+  uint64_t nativeThreadId = 0;
+  std::string_view text;  ///< Its gpInfo: the signal and the registers as name=value.
+};
+
+std::optional<CrashRecord> readCrashRecord(const Jvm& jvm);
+Fault faultOf(const Dump& dump, const CrashRecord& record);
+
+/// The thread that had the VM write this dump; 0 if something else wrote it.
+uint64_t dumpingThreadId(const Jvm& jvm);
+
+DumpCause readDumpCause(const Jvm& jvm, Diagnostics& diagnostics);
 
 class J9Threads : public Threads {
  public:
@@ -45,11 +87,6 @@ class J9Threads : public Threads {
 
 /// For each of the stack's frames, the index in Threads::frames() of the one that it is or serves.
 std::vector<uint32_t> javaFrameIndexes(const Stack& stack);
-
-/// The monitors that are held, wanted or waited on, by address. A thin lock is in no table, so the
-/// stacks say which objects to look at, and their lock words who holds them.
-std::vector<Monitor> readMonitors(const Jvm& jvm, const J9Threads& threads,
-                                  Diagnostics& diagnostics);
 
 }  // namespace stacks
 }  // namespace jddr::openj9

@@ -1,5 +1,4 @@
-#include "analysis/gates/growth.h"
-
+#include "analysis/gates/baseline.h"
 #include "support/catch.h"
 
 namespace jddr {

@@ -1,5 +1,4 @@
-#include "hotspot/code/line_numbers.h"
-
+#include "hotspot/code/method.h"
 #include "support/catch.h"
 #include "support/memory_image.h"
 

@@ -1,7 +1,6 @@
-#include "hotspot/code/oop_map.h"
-
 #include <utility>
 
+#include "hotspot/code/code_cache.h"
 #include "support/catch.h"
 #include "support/memory_image.h"
 

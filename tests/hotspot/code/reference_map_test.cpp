@@ -1,8 +1,7 @@
-#include "hotspot/code/reference_map.h"
-
 #include <random>
 
 #include "hotspot/code/bytecodes.h"
+#include "hotspot/code/method.h"
 #include "support/catch.h"
 
 namespace jddr::hotspot::execution {

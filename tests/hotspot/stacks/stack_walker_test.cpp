@@ -1,9 +1,8 @@
-#include "hotspot/stacks/stack_walker.h"
-
 #include <fmt/format.h>
 
 #include <random>
 
+#include "hotspot/stacks/hotspot_threads.h"
 #include "support/catch.h"
 #include "support/hotspot_stack_image.h"
 

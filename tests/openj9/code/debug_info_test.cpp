@@ -1,6 +1,5 @@
-#include "openj9/code/debug_info.h"
-
 #include "openj9/code/method.h"
+#include "openj9/code/rom_method.h"
 #include "support/catch.h"
 #include "support/openj9/j9_program.h"
 

@@ -1,5 +1,3 @@
-#include "openj9/code/slot_maps.h"
-
 #include "openj9/code/method.h"
 #include "support/catch.h"
 #include "support/openj9/j9_program.h"

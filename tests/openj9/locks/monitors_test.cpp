@@ -1,4 +1,5 @@
-#include "openj9/locks/lock_word.h"
+#include "openj9/locks/monitors.h"
+
 #include "support/catch.h"
 #include "support/openj9/j9_stack.h"
 

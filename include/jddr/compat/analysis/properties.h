@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jdk/properties.h"
+#include "jdk/library.h"
 
 namespace jddr {
 

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "jvm/jvm.h"
-
-namespace jddr::hotspot {
-
-std::unique_ptr<Threads> readThreads(const Jvm& jvm, Diagnostics& damage);
-
-}  // namespace jddr::hotspot
