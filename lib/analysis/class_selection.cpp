@@ -18,14 +18,6 @@ std::string looseName(std::string_view name) {
   return loose;
 }
 
-std::string typedAsSource(std::string_view pattern) {
-  try {
-    return sourceNameOfClass(pattern);
-  } catch (const CorruptData&) {
-    return std::string(pattern);  // It began like a descriptor, but is none.
-  }
-}
-
 template <class Predicate>
 std::vector<const Class*> classesWhere(const Classes& classes, const Predicate& matches) {
   std::vector<const Class*> selected;
@@ -37,8 +29,9 @@ std::vector<const Class*> classesWhere(const Classes& classes, const Predicate& 
 }  // namespace
 
 std::vector<const Class*> selectClasses(const Classes& classes, std::string_view pattern) {
+  std::string source(pattern);  // It may begin like a descriptor, but be none.
+  Diagnostics().attempt({}, [&] { source = sourceNameOfClass(pattern); });
   // A hidden class has a slash in its own name, so the pattern is first tried as it is.
-  const std::string source = typedAsSource(pattern);
   auto selected = classesWhere(classes, [&](const Class& klass) {
     return matchesWildcard(pattern, klass.name) || matchesWildcard(source, klass.name);
   });

@@ -46,6 +46,10 @@ struct Thread {
   Address waitObject = 0;  ///< The monitor's object, or the park blocker.
   AddressRange nativeStack;
   AddressRange javaStack;  ///< The same as `nativeStack` on HotSpot.
+
+  bool awaitsMonitor() const {
+    return waitKind == WaitKind::monitorEnter || waitKind == WaitKind::objectWait;
+  }
 };
 
 /// A local, an operand or a saved register of a frame.

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <array>
 #include <cmath>
 #include <set>
 
 #include "analysis/class_selection.h"
+#include "analysis/gates/baseline.h"
 #include "base/text.h"
 
 namespace jddr {
@@ -93,14 +95,9 @@ Outcome judgeGrowth(const Rule& rule, const HeapEvidence& evidence,
 }  // namespace
 
 std::string_view nameOf(Rule::Kind kind) {
-  switch (kind) {
-    case Rule::Kind::instances: return "max-instances";
-    case Rule::Kind::bytes: return "max-bytes";
-    case Rule::Kind::retained: return "max-retained";
-    case Rule::Kind::heap: return "max-heap";
-    case Rule::Kind::growth: break;
-  }
-  return "max-growth";
+  constexpr std::array kNames = {"max-instances", "max-bytes", "max-retained", "max-heap",
+                                 "max-growth"};
+  return kNames.at(static_cast<size_t>(kind));
 }
 
 Rule parseRule(Rule::Kind kind, const std::string& text) {

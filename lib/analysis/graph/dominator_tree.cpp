@@ -1,7 +1,6 @@
 #include "analysis/graph/dominator_tree.h"
 
 #include "analysis/graph/edge_reader.h"
-#include "analysis/graph/immediate_dominators.h"
 
 namespace jddr {
 namespace {

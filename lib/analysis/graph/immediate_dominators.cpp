@@ -1,4 +1,4 @@
-#include "analysis/graph/immediate_dominators.h"
+#include "analysis/graph/dominator_tree.h"
 
 namespace jddr {
 namespace {

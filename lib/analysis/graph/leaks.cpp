@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <map>
 
 #include "base/text.h"
@@ -148,12 +149,8 @@ void preferLastingPaths(const ObjectGraph& graph, std::vector<LeakSuspect>& susp
 }  // namespace
 
 std::string_view nameOf(SuspectKind kind) {
-  switch (kind) {
-    case SuspectKind::instances: return "instances";
-    case SuspectKind::classLoaders: return "class_loaders";
-    case SuspectKind::accumulation: break;
-  }
-  return "accumulation";
+  constexpr std::array kNames = {"accumulation", "instances", "class_loaders"};
+  return kNames.at(static_cast<size_t>(kind));
 }
 
 std::vector<LeakSuspect> findLeakSuspects(const DominatorTree& tree, Work& work, double minShare) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/text.h"
 #include "jdk/object_reader.h"
 
@@ -10,14 +12,6 @@ namespace {
 
 auto preferenceOf(const GraphRoot& root) {
   return std::pair(root.conservative, std::ranges::find(kRootKinds, root.kind));
-}
-
-// Reading a part of the VM that only roots need must not cost the objects that statics hold.
-template <class Read>
-auto readOrSkip(std::string_view subject, Diagnostics& diagnostics, const Read& read) {
-  decltype(read()) result;
-  diagnostics.attempt(subject, [&] { result = read(); });
-  return result;
 }
 
 }  // namespace
@@ -33,19 +27,10 @@ bool GraphRoot::isLasting() const {
 }
 
 std::string_view nameOf(RootKind kind) {
-  switch (kind) {
-    case RootKind::thread: return "thread";
-    case RootKind::stack: return "stack";
-    case RootKind::jniLocal: return "jni_local";
-    case RootKind::jniGlobal: return "jni_global";
-    case RootKind::monitor: return "monitor";
-    case RootKind::systemClass: return "system_class";
-    case RootKind::classLoader: return "class_loader";
-    case RootKind::finalizer: return "finalizer";
-    case RootKind::code: return "code";
-    case RootKind::vm: break;
-  }
-  return "vm";
+  constexpr std::array kNames = {
+      "thread",       "stack",        "jni_local", "jni_global", "monitor",
+      "system_class", "class_loader", "finalizer", "code",       "vm"};
+  return kNames.at(static_cast<size_t>(kind));
 }
 
 ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work)
@@ -62,12 +47,14 @@ ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work)
   }
   work.diagnostics.attempt("weak references may be taken for strong ones",
                            [&] { checkReferenceClasses(jvm.classes()); });
-  std::vector<Root> roots =
-      readOrSkip("the roots", work.diagnostics, [&] { return jvm.roots().strongRoots(work); });
+  // Reading a part of the VM that only roots need must not cost the objects that statics hold.
+  std::vector<Root> roots;
+  work.diagnostics.attempt("the roots", [&] { roots = jvm.roots().strongRoots(work); });
   addClassEdges(roots, work.diagnostics);
-  for (const HiddenEdge& edge : readOrSkip("the VM's own references", work.diagnostics,
-                                           [&] { return jvm.roots().hiddenEdges(work); }))
-    addImplied(edge.from, edge.to, edge.label);
+  work.diagnostics.attempt("the VM's own references", [&] {
+    for (const HiddenEdge& edge : jvm.roots().hiddenEdges(work))
+      addImplied(edge.from, edge.to, edge.label);
+  });
   std::ranges::stable_sort(implied_, {}, &ImpliedEdge::from);
   addRoots(std::move(roots), work.diagnostics);
 

@@ -15,8 +15,7 @@ std::string holdingFieldOf(const DominatorTree& tree, Node node) {
   const Node dominator = tree.dominatorOf(node);
   if (dominator == kRootNode || tree.object(dominator).klass->isArray()) return {};
   std::string name;
-  Diagnostics reportedByMarking;
-  reportedByMarking.attempt("a dominator", [&] {
+  Diagnostics().attempt({}, [&] {  // The marking has reported any damage.
     const Marking& marking = tree.marking();
     for (const Link& link : tree.graph().links(marking.objectOf(dominator), marking.objectOf(node)))
       if (link.field != nullptr) name = link.field->name;

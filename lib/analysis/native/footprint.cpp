@@ -1,5 +1,6 @@
 #include "analysis/native/footprint.h"
 
+#include <algorithm>
 #include <array>
 #include <unordered_set>
 
@@ -35,9 +36,10 @@ uint64_t writableBytesIn(const Dump& dump, std::vector<AddressRange> ranges) {
   return bytes;
 }
 
-std::vector<AddressRange> heapRanges(const Jvm& jvm) {
-  std::vector<AddressRange> ranges;
-  for (const Region& region : jvm.heap().regions()) ranges.push_back(region.range);
+template <class Item>
+std::vector<AddressRange> extentsOf(const std::vector<Item>& items) {
+  std::vector<AddressRange> ranges(items.size());
+  std::ranges::transform(items, ranges.begin(), &Item::range);
   return ranges;
 }
 
@@ -55,12 +57,6 @@ std::vector<AddressRange> stackRanges(const Jvm& jvm) {
     if (const Segment* stack = findByAddress(dump.segments, thread.registers->sp))
       ranges.push_back({stack->range.start, thread.registers->sp});
   }
-  return ranges;
-}
-
-std::vector<AddressRange> moduleRanges(const Jvm& jvm) {
-  std::vector<AddressRange> ranges;
-  for (const Module& module : jvm.memory().modules()) ranges.push_back(module.range);
   return ranges;
 }
 
@@ -92,14 +88,15 @@ Footprint measureFootprint(const Jvm& jvm, Diagnostics& diagnostics) {
   };
   if (vm) footprint.categories = vm->categories;
 
-  addPart("java_heap", "Java heap", [&] { return writableBytesIn(dump, heapRanges(jvm)); });
+  addPart("java_heap", "Java heap",
+          [&] { return writableBytesIn(dump, extentsOf(jvm.heap().regions())); });
   addPart("class_metadata", "Class metadata", fromVm(&NativeMemory::classMetadataBytes));
   addPart("code_cache", "Code cache", fromVm(&NativeMemory::codeCacheBytes));
   addPart("thread_stacks", "Thread stacks",
           [&] { return writableBytesIn(dump, stackRanges(jvm)); });
   addPart("direct_buffers", "Direct buffers", [&] { return directBufferBytes(jvm); });
   addPart("library_data", "Libraries' data",
-          [&] { return writableBytesIn(dump, moduleRanges(jvm)); });
+          [&] { return writableBytesIn(dump, extentsOf(jvm.memory().modules())); });
   addPart("other_vm", "The VM's other memory", [&] {
     std::optional<uint64_t> bytes;
     for (const NativeCategory& category : footprint.categories)

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/text.h"
 #include "jdk/thread_object.h"
 
@@ -53,25 +55,14 @@ bool usesVirtualThreads(const Jvm& jvm) {
 }
 
 std::string_view nameOf(ThreadState state) {
-  switch (state) {
-    case ThreadState::unstarted: return "NEW";
-    case ThreadState::runnable: return "RUNNABLE";
-    case ThreadState::blocked: return "BLOCKED";
-    case ThreadState::waiting: return "WAITING";
-    case ThreadState::timedWaiting: return "TIMED_WAITING";
-    case ThreadState::terminated: break;
-  }
-  return "TERMINATED";
+  constexpr std::array kNames = {"NEW",     "RUNNABLE",      "BLOCKED",
+                                 "WAITING", "TIMED_WAITING", "TERMINATED"};
+  return kNames.at(static_cast<size_t>(state));
 }
 
 std::string_view nameOf(FrameType type) {
-  switch (type) {
-    case FrameType::interpreted: return "interpreted";
-    case FrameType::compiled: return "compiled";
-    case FrameType::inlined: return "inlined";
-    case FrameType::native: break;
-  }
-  return "native";
+  constexpr std::array kNames = {"interpreted", "compiled", "inlined", "native"};
+  return kNames.at(static_cast<size_t>(type));
 }
 
 std::string describeFrame(const Frame& frame) {

@@ -23,7 +23,7 @@ CodeBlob readCodeBlob(CodeBlobPointer header) {
   CodeBlob blob;
   blob.name = header._name();
   blob.kind = blobKindOf(blob.name);
-  blob.range = {header.address(), header.addOffset(header._size()).address()};
+  blob.range = header.extent(header._size());
   const auto begin = header._code_begin();
   blob.code = {begin ? begin->address() : header.addOffset(header._code_offset()).address(),
                header.addOffset(header._data_offset()).address()};
@@ -47,8 +47,7 @@ CodeCache::CodeCache(const Context& context)
                       heap._log2_segment_size().as<unsigned>() % 32});
   }
   const StubQueuePointer codelets = AbstractInterpreterPointer::_code(context);
-  interpreter_ = {codelets._stub_buffer().address(),
-                  codelets._stub_buffer().addOffset(codelets._buffer_limit()).address()};
+  interpreter_ = codelets._stub_buffer().extent(codelets._buffer_limit());
 }
 
 const CodeCache::Heap* CodeCache::heapAt(Address address) const {

@@ -18,7 +18,7 @@ CodeLocation locateCodelet(const Context& context, AddressRange interpreter, Add
   for (InterpreterCodeletPointer codelet(context, interpreter.start);
        codelet.address() < end && codelet._size() > 0;
        codelet = codelet.addOffset(codelet._size())) {
-    const AddressRange range{codelet.address(), codelet.addOffset(codelet._size()).address()};
+    const AddressRange range = codelet.extent(codelet._size());
     if (range.contains(address)) return {"interpreter", std::string(codelet._description()), range};
   }
   return {"interpreter", "", interpreter};

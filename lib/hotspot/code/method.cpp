@@ -26,8 +26,7 @@ Method::Method(const Context& context, Address methodAddress)
   name = constants().utf8(constMethod._name_index().value());
   descriptor = constants().utf8(constMethod._signature_index().value());
   if (!descriptor.starts_with('(')) throw CorruptData(address, "this is not a method");
-  code = {constMethod.add(1).address(),
-          constMethod.add(1).addOffset(constMethod._code_size()).address()};
+  code = constMethod.add(1).extent(constMethod._code_size());
   maxLocals = constMethod._max_locals().value();
   flags_ = constMethod._flags().value();
 
@@ -45,6 +44,26 @@ bool Method::isHidden() const {
   // The bit is not exported. It is the second after the last that is (constMethodFlags.hpp).
   const auto lastExported = ConstMethodFlag::lastExported(*context_);
   return lastExported && (flags_ & *lastExported << 2) != 0;
+}
+
+// A byte holds the steps to the next pair: five bits of bci and three of line. Larger and backward
+// steps follow an escape. The pairs are in the class file's order, which need not be sorted.
+std::optional<int> findLine(CompressedStream table, unsigned bci) {
+  constexpr uint8_t kEscape = 0xff;
+  std::optional<int> best;
+  int64_t bestStart = 0;
+  int64_t start = 0;
+  int64_t line = 0;
+  while (const uint8_t steps = table.readByte()) {
+    start += steps == kEscape ? table.readSigned() : steps >> 3;
+    line += steps == kEscape ? table.readSigned() : steps & 7;
+    if (start == bci) return static_cast<int>(line);
+    if (start < bci && start >= bestStart) {
+      bestStart = start;
+      best = static_cast<int>(line);
+    }
+  }
+  return best;
 }
 
 std::optional<int> Method::lineAt(unsigned bci) const {

@@ -45,9 +45,7 @@ class MonitorCensus {
   };
 
   void addThread(const Thread& thread) {
-    const bool awaits =
-        thread.waitKind == WaitKind::monitorEnter || thread.waitKind == WaitKind::objectWait;
-    const Address awaited = awaits ? thread.waitObject : 0;
+    const Address awaited = thread.awaitsMonitor() ? thread.waitObject : 0;
     if (awaited != 0) {
       Monitor& monitor = entries_[awaited].monitor;
       (thread.waitKind == WaitKind::monitorEnter ? monitor.blocked : monitor.waiting)

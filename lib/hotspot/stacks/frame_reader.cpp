@@ -51,12 +51,7 @@ const InterpreterLayout& FrameReader::layoutAt(Address fp) const {
 }
 
 bool FrameReader::isInterpreterFrame(Address fp) const {
-  try {
-    layoutAt(fp);
-    return true;
-  } catch (const CorruptData&) {
-    return false;
-  }
+  return Diagnostics().attempt({}, [&] { layoutAt(fp); });
 }
 
 void FrameReader::readInterpreted(StackFrame& frame) const {

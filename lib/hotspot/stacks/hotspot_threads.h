@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hotspot/code/code_cache.h"
 #include "hotspot/stacks/runtime.h"
 #include "hotspot/stacks/stack.h"
 
@@ -54,13 +55,21 @@ class HotSpotThreads : public Threads {
   HotSpotThreads(const Jvm& jvm, Diagnostics& damage);
 
   const std::vector<Thread>& all() const override { return threads_; }
-  std::vector<Thread> virtualThreads(Work& work) const override;
+  std::vector<Thread> virtualThreads(Work& work) const override {
+    return readVirtualThreads(runtime_, threads_, work);
+  }
   std::vector<Frame> frames(const Thread& thread, Diagnostics& diagnostics) const override;
   std::vector<std::vector<FrameSlot>> slots(const Thread& thread,
                                             Diagnostics& diagnostics) const override;
-  std::vector<Monitor> monitors(Diagnostics& diagnostics) const override;
-  DumpCause dumpCause(Diagnostics& diagnostics) const override;
-  std::optional<CodeLocation> locateCode(Address address) const override;
+  std::vector<Monitor> monitors(Diagnostics& diagnostics) const override {
+    return findMonitors(runtime_, *this, diagnostics);
+  }
+  DumpCause dumpCause(Diagnostics& diagnostics) const override {
+    return findDumpCause(runtime_, threads_, diagnostics);
+  }
+  std::optional<CodeLocation> locateCode(Address address) const override {
+    return execution::locateCode(runtime_.jvm, runtime_.code, address);
+  }
 
   const Runtime& runtime() const { return runtime_; }
   Stack stackOf(const Thread& thread, Diagnostics& diagnostics) const;

@@ -126,8 +126,7 @@ class RunningFrameSearch {
 
 std::optional<Registers> interruptedRegisters(const Runtime& runtime, const Thread& javaThread) {
   const Dump& dump = runtime.memory.dump();
-  const uint64_t nativeThreadId = javaThread.nativeId;
-  const auto thread = std::ranges::find(dump.threads, nativeThreadId, &NativeThread::id);
+  const auto thread = std::ranges::find(dump.threads, javaThread.nativeId, &NativeThread::id);
   if (thread == dump.threads.end() || !thread->registers) return std::nullopt;
   if (runtime.code.contains(thread->registers->pc)) return thread->registers;
   std::optional<Registers> outermost;
@@ -139,7 +138,7 @@ std::optional<Registers> interruptedRegisters(const Runtime& runtime, const Thre
     runtime.context.noteRecognised(kSignalFrameRecognised);
     return outermost;
   }
-  if (dump.fault && dump.fault->threadId == nativeThreadId && dump.fault->registers)
+  if (dump.fault && dump.fault->threadId == thread->id && dump.fault->registers)
     return dump.fault->registers;
   return thread->registers;
 }

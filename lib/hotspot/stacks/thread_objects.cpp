@@ -12,10 +12,6 @@
 namespace jddr::hotspot::execution {
 namespace {
 
-bool wantsMonitor(const Thread& thread) {
-  return thread.waitKind == WaitKind::monitorEnter || thread.waitKind == WaitKind::objectWait;
-}
-
 /// The object of the Object.wait() or the monitorenter at the top of the stack.
 Address monitorAtTop(const Runtime& runtime, const Stack& stack) {
   if (stack.activations.empty()) return 0;
@@ -33,7 +29,7 @@ void readWait(const Runtime& runtime, const JavaThreadPointer& javaThread, Threa
   } else if (const auto awaited = javaThread._current_waiting_monitor(); !awaited.isNull()) {
     if (thread.waitKind != WaitKind::monitorEnter) thread.waitKind = WaitKind::objectWait;
     thread.waitObject = objectOfMonitor(runtime, awaited.address());
-  } else if (wantsMonitor(thread)) {
+  } else if (thread.awaitsMonitor()) {
     Diagnostics reportedWithItsFrames;
     thread.waitObject = monitorAtTop(runtime, walkThread(runtime, thread, reportedWithItsFrames));
   }
@@ -116,7 +112,7 @@ std::vector<Thread> readVirtualThreads(const Runtime& runtime, const std::vector
     thread.address = continuationOf(runtime.reader, object.address).value_or(Object()).address;
     if (const auto carrier = carriers.find(object.address); carrier != carriers.end()) {
       mount(*carrier->second, thread);
-    } else if (wantsMonitor(thread)) {
+    } else if (thread.awaitsMonitor()) {
       thread.waitObject = monitorAtTop(runtime, walkUnmounted(runtime, thread, work.diagnostics));
     }
     threads.push_back(std::move(thread));

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "hotspot/classes/metadata.h"
-#include "hotspot/code/code_cache.h"
 #include "hotspot/parts.h"
 #include "hotspot/stacks/frame_values.h"
 #include "hotspot/stacks/hotspot_threads.h"
@@ -11,10 +10,6 @@ namespace execution {
 
 HotSpotThreads::HotSpotThreads(const Jvm& jvm, Diagnostics& damage)
     : runtime_(jvm), threads_(readPlatformThreads(runtime_, damage)) {}
-
-std::vector<Thread> HotSpotThreads::virtualThreads(Work& work) const {
-  return readVirtualThreads(runtime_, threads_, work);
-}
 
 Stack HotSpotThreads::stackOf(const Thread& thread, Diagnostics& diagnostics) const {
   if (!thread.isVirtual) return walkThread(runtime_, thread, diagnostics);
@@ -82,18 +77,6 @@ std::vector<std::vector<FrameSlot>> HotSpotThreads::slots(const Thread& thread,
   for (size_t index = 0; index < slots.size(); ++index)
     diagnostics.attempt(subject, [&] { slots[index] = values.slotsOf(index); });
   return slots;
-}
-
-std::vector<Monitor> HotSpotThreads::monitors(Diagnostics& diagnostics) const {
-  return findMonitors(runtime_, *this, diagnostics);
-}
-
-DumpCause HotSpotThreads::dumpCause(Diagnostics& diagnostics) const {
-  return findDumpCause(runtime_, threads_, diagnostics);
-}
-
-std::optional<CodeLocation> HotSpotThreads::locateCode(Address address) const {
-  return execution::locateCode(runtime_.jvm, runtime_.code, address);
 }
 
 }  // namespace execution

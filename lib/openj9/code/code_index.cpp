@@ -43,10 +43,9 @@ const Method& CodeIndex::method(Address address) const {
 }
 
 J9JITExceptionTablePointer CodeIndex::findMetadata(Address pc) const {
-  const J9JITExceptionTablePointer none(vm_.context(), 0);
-  if (jit_.isNull()) return none;
+  J9JITExceptionTablePointer found(vm_.context(), 0);
+  if (jit_.isNull()) return found;
   // There are only a few code caches, so the tree's order is of no use.
-  J9JITExceptionTablePointer found = none;
   forEachInTree(jit_.translationArtifacts(), [&](J9AVLTreeNodePointer node) {
     const auto table = J9JITHashTablePointer::cast(node);
     const AddressRange covered = codeCoveredBy(table);
@@ -116,11 +115,6 @@ std::optional<BytecodePosition> CodeIndex::bytecodeAt(Address pc, Diagnostics& d
 }
 
 std::optional<CodeLocation> CodeIndex::locate(Address address) const {
-  const std::optional<CodeLocation> compiled = locateInCodeCache(address);
-  return compiled ? compiled : locateInClasses(address);
-}
-
-std::optional<CodeLocation> CodeIndex::locateInCodeCache(Address address) const {
   const J9JITExceptionTablePointer body = findMetadata(address);
   if (!body.isNull()) {
     const Method& compiled = method(body.ramMethod().address());
@@ -128,12 +122,12 @@ std::optional<CodeLocation> CodeIndex::locateInCodeCache(Address address) const 
                         coldCodeOf(body).contains(address) ? coldCodeOf(body) : warmCodeOf(body)};
   }
   std::optional<CodeLocation> found;
-  if (jit_.isNull()) return found;
+  if (jit_.isNull()) return locateInClasses(address);
   forEachSegment(jit_.codeCacheList(), [&](J9MemorySegmentPointer segment) {
     const AddressRange range{segment.heapBase().address(), segment.heapTop().address()};
     if (range.contains(address)) found = {"stub", "the code cache, outside any method", range};
   });
-  return found;
+  return found ? found : locateInClasses(address);
 }
 
 std::optional<CodeLocation> CodeIndex::locateInClasses(Address address) const {

@@ -31,7 +31,6 @@ class CodeIndex {
 
  private:
   J9JITExceptionTablePointer findMetadata(Address pc) const;
-  std::optional<CodeLocation> locateInCodeCache(Address address) const;
   std::optional<CodeLocation> locateInClasses(Address address) const;
 
   J9JavaVMPointer vm_;

@@ -12,86 +12,71 @@ std::vector<std::string_view> numberedRegisters(size_t count) {
   return {kNames, kNames + count};
 }
 
-Linkage linkageOfAmd64() {
-  return {.registers = {"rax", "rbx", "rcx", "rdx", "rdi", "rsi", "rbp", "rsp", "r8", "r9", "r10",
-                        "r11", "r12", "r13", "r14", "r15"},
-          .argumentRegisters = {0, 5, 3, 2},
-          .preservedRegisters = {1, 15, 14, 13, 12, 11, 10, 9},
-          .javaStackPointer = "rsp",
-          .saves = Linkage::Saves::pushed,
-          .dataResolveSlots = 35,
-          .slotsBeforeDataResolveSaves = 16,
-          .recompilationSlots = 9,
-          .staticResolveSlots = 1,
-          .virtualResolveSlots = 2};
-}
-
-Linkage linkageOfX86() {
-  return {.registers = {"eax", "ebx", "ecx", "edx", "edi", "esi", "ebp"},
-          .argumentRegisters = {},
-          .preservedRegisters = {5, 2, 1},
-          .javaStackPointer = "esp",
-          .saves = Linkage::Saves::pushed,
-          .dataResolveSlots = 32,
-          .slotsBeforeDataResolveSaves = 20,
-          .recompilationSlots = 3,
-          .staticResolveSlots = 1,
-          .virtualResolveSlots = 4,
-          .hasFloatArgumentRegisters = false,
-          .calleePops = true};
-}
-
-Linkage linkageOfAarch64() {
-  return {.registers = {"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",  "x10",
-                        "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21",
-                        "x22", "x23", "x24", "x25", "x26", "x27", "x28", "x29", "x30", "sp"},
-          .argumentRegisters = {0, 1, 2, 3, 4, 5, 6, 7},
-          .preservedRegisters = {21, 22, 23, 24, 25, 26, 27, 28},
-          .javaStackPointer = "x20",
-          .saves = Linkage::Saves::offsetThenMask,
-          .dataResolveSlots = 29,
-          .recompilationSlots = 3};
-}
-
-Linkage linkageOfArm() {
-  return {.registers = numberedRegisters(12),
-          .argumentRegisters = {0, 1, 2, 3},
-          .preservedRegisters = {10, 9, 6},
-          .javaStackPointer = "r7",
-          .dataResolveSlots = 12,
-          .recompilationSlots = 2,
-          .hasFloatArgumentRegisters = false,
-          .alignedMaps = true};
-}
-
-Linkage linkageOfPower() {
-  return {.registers = numberedRegisters(32),
-          .argumentRegisters = {3, 4, 5, 6, 7, 8, 9, 10},
-          .preservedRegisters = {31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16},
-          .javaStackPointer = "r14",
-          .saves = Linkage::Saves::power,
-          .dataResolveSlots = 33,
-          .recompilationSlots = 3,
-          .registerMapStartsHigh = true,
-          .internalPointerBit = 0x4'0000};
-}
-
-Linkage linkageOfS390() {
-  return {.registers = numberedRegisters(16),
-          .argumentRegisters = {1, 2, 3},
-          .preservedRegisters = {12, 11, 10, 9, 8, 7, 6},
-          .javaStackPointer = "r5",
-          .dataResolveSlots = 16,
-          .recompilationSlots = 15};
-}
-
 }  // namespace
 
 const Linkage& linkageOf(const Target& target) {
   static const std::pair<Architecture, Linkage> linkages[] = {
-      {Architecture::x86_64, linkageOfAmd64()},    {Architecture::x86, linkageOfX86()},
-      {Architecture::aarch64, linkageOfAarch64()}, {Architecture::arm, linkageOfArm()},
-      {Architecture::ppc64, linkageOfPower()},     {Architecture::s390x, linkageOfS390()}};
+      {Architecture::x86_64,
+       {.registers = {"rax", "rbx", "rcx", "rdx", "rdi", "rsi", "rbp", "rsp", "r8", "r9", "r10",
+                      "r11", "r12", "r13", "r14", "r15"},
+        .argumentRegisters = {0, 5, 3, 2},
+        .preservedRegisters = {1, 15, 14, 13, 12, 11, 10, 9},
+        .javaStackPointer = "rsp",
+        .saves = Linkage::Saves::pushed,
+        .dataResolveSlots = 35,
+        .slotsBeforeDataResolveSaves = 16,
+        .recompilationSlots = 9,
+        .staticResolveSlots = 1,
+        .virtualResolveSlots = 2}},
+      {Architecture::x86,
+       {.registers = {"eax", "ebx", "ecx", "edx", "edi", "esi", "ebp"},
+        .argumentRegisters = {},
+        .preservedRegisters = {5, 2, 1},
+        .javaStackPointer = "esp",
+        .saves = Linkage::Saves::pushed,
+        .dataResolveSlots = 32,
+        .slotsBeforeDataResolveSaves = 20,
+        .recompilationSlots = 3,
+        .staticResolveSlots = 1,
+        .virtualResolveSlots = 4,
+        .hasFloatArgumentRegisters = false,
+        .calleePops = true}},
+      {Architecture::aarch64,
+       {.registers = {"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",  "x10",
+                      "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21",
+                      "x22", "x23", "x24", "x25", "x26", "x27", "x28", "x29", "x30", "sp"},
+        .argumentRegisters = {0, 1, 2, 3, 4, 5, 6, 7},
+        .preservedRegisters = {21, 22, 23, 24, 25, 26, 27, 28},
+        .javaStackPointer = "x20",
+        .saves = Linkage::Saves::offsetThenMask,
+        .dataResolveSlots = 29,
+        .recompilationSlots = 3}},
+      {Architecture::arm,
+       {.registers = numberedRegisters(12),
+        .argumentRegisters = {0, 1, 2, 3},
+        .preservedRegisters = {10, 9, 6},
+        .javaStackPointer = "r7",
+        .dataResolveSlots = 12,
+        .recompilationSlots = 2,
+        .hasFloatArgumentRegisters = false,
+        .alignedMaps = true}},
+      {Architecture::ppc64,
+       {.registers = numberedRegisters(32),
+        .argumentRegisters = {3, 4, 5, 6, 7, 8, 9, 10},
+        .preservedRegisters = {31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16},
+        .javaStackPointer = "r14",
+        .saves = Linkage::Saves::power,
+        .dataResolveSlots = 33,
+        .recompilationSlots = 3,
+        .registerMapStartsHigh = true,
+        .internalPointerBit = 0x4'0000}},
+      {Architecture::s390x,
+       {.registers = numberedRegisters(16),
+        .argumentRegisters = {1, 2, 3},
+        .preservedRegisters = {12, 11, 10, 9, 8, 7, 6},
+        .javaStackPointer = "r5",
+        .dataResolveSlots = 16,
+        .recompilationSlots = 15}}};
   const bool is31Bit = target.architecture == Architecture::s390x && target.pointerSize == 4;
   for (const auto& [architecture, linkage] : linkages)
     if (architecture == target.architecture && !is31Bit) return linkage;

@@ -7,16 +7,12 @@ constexpr uint64_t kRomAlignment = sizeof(uint32_t);
 /// In the first word of debug information that lies inside the method; the rest is its size.
 constexpr uint32_t kInlineDebugInfo = 1;
 
-U32Pointer skipAnnotation(const U32Pointer& length) {
-  return length.add(1).addOffset(length.at(0).roundUp(kRomAlignment));
-}
-
 }  // namespace
 
 RomMethod::RomMethod(const J9ROMMethodPointer& pointer)
     : pointer_(pointer), modifiers_(pointer.modifiers().value()) {
-  const Scalar size = (pointer.bytecodeSizeHigh() << 16) + pointer.bytecodeSizeLow();
-  bytecodes_ = {pointer.add(1).address(), pointer.add(1).addOffset(size).address()};
+  bytecodes_ =
+      pointer.add(1).extent((pointer.bytecodeSizeHigh() << 16) + pointer.bytecodeSizeLow());
 }
 
 bool RomMethod::hasHiddenLocal() const {
@@ -74,7 +70,7 @@ U32Pointer RomMethod::afterAnnotations() const {
         has(MethodFlags::J9AccMethodHasDefaultAnnotation(vm)),
         extended.anyBitsIn(MethodFlags::CFR_METHOD_EXT_HAS_METHOD_TYPE_ANNOTATIONS(vm)),
         extended.anyBitsIn(MethodFlags::CFR_METHOD_EXT_HAS_CODE_TYPE_ANNOTATIONS(vm))}) {
-    if (present) cursor = skipAnnotation(cursor);
+    if (present) cursor = cursor.add(1).addOffset(cursor.at(0).roundUp(kRomAlignment));
   }
   return cursor;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jvm/jvm.h"
+#include "openj9/stacks/stack.h"
 #include "openj9/stacks/threads.h"
 #include "types/context.h"
 

@@ -44,7 +44,7 @@ void addUnmountedThreads(const Jvm& jvm, Work& work, std::vector<Thread>& thread
       thread.javaStack = topOf(J9VMContinuationPointer(jvm.context(), each.structure)).range;
       readThreadIdentity(reader, thread);
       states.read(thread);
-      if (thread.waitKind == WaitKind::monitorEnter || thread.waitKind == WaitKind::objectWait)
+      if (thread.awaitsMonitor())
         thread.waitObject = reader.get(reader.at(each.object), kContinuationBlocker).address();
     });
     if (thread.state != ThreadState::unstarted && thread.state != ThreadState::terminated)

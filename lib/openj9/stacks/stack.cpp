@@ -1,5 +1,7 @@
 #include "openj9/stacks/stack.h"
 
+#include <array>
+
 namespace jddr::openj9::stacks {
 namespace {
 
@@ -55,22 +57,14 @@ const StackFrame* runningFrameOf(const Stack& stack) {
 }
 
 std::string_view nameOf(FrameKind kind) {
-  switch (kind) {
-    case FrameKind::bytecode: return "Bytecode";
-    case FrameKind::j2i: return "J2I";
-    case FrameKind::special: return "Generic special";
-    case FrameKind::method: return "Generic method";
-    case FrameKind::internalNative: return "INL native method";
-    case FrameKind::jniNative: return "JNI native method";
-    case FrameKind::methodType: return "JSR 292 MethodType";
-    case FrameKind::callIn: return "JNI call-in";
-    case FrameKind::resolve: return "JIT resolve";
-    case FrameKind::jniCallOut: return "JIT JNI call-out";
-    case FrameKind::inlined: return "JIT inline";
-    case FrameKind::compiled: return "JIT";
-    case FrameKind::prologue: return "JIT (hidden)";
-  }
-  return {};
+  constexpr std::array kNames = {"Bytecode",           "J2I",
+                                 "Generic special",    "Generic method",
+                                 "INL native method",  "JNI native method",
+                                 "JSR 292 MethodType", "JNI call-in",
+                                 "JIT resolve",        "JIT JNI call-out",
+                                 "JIT inline",         "JIT",
+                                 "JIT (hidden)"};
+  return kNames.at(static_cast<size_t>(kind));
 }
 
 }  // namespace jddr::openj9::stacks

@@ -117,20 +117,8 @@ std::vector<std::vector<FrameSlot>> J9Threads::slots(const Thread& thread,
   return lists;
 }
 
-std::vector<Thread> J9Threads::virtualThreads(Work& work) const {
-  return readVirtualThreads(jvm_, work);
-}
-
 std::vector<Monitor> J9Threads::monitors(Diagnostics& diagnostics) const {
   return readMonitors(jvm_, *this, diagnostics);
-}
-
-DumpCause J9Threads::dumpCause(Diagnostics& diagnostics) const {
-  return readDumpCause(jvm_, diagnostics);
-}
-
-std::optional<CodeLocation> J9Threads::locateCode(Address address) const {
-  return code_.locate(address);
 }
 
 std::vector<uint32_t> javaFrameIndexes(const Stack& stack) {

@@ -65,13 +65,19 @@ class J9Threads : public Threads {
   Stack stackOf(const Thread& thread, Diagnostics& diagnostics) const;
 
   const std::vector<Thread>& all() const override { return threads_; }
-  std::vector<Thread> virtualThreads(Work& work) const override;
+  std::vector<Thread> virtualThreads(Work& work) const override {
+    return readVirtualThreads(jvm_, work);
+  }
   std::vector<Frame> frames(const Thread& thread, Diagnostics& diagnostics) const override;
   std::vector<std::vector<FrameSlot>> slots(const Thread& thread,
                                             Diagnostics& diagnostics) const override;
   std::vector<Monitor> monitors(Diagnostics& diagnostics) const override;
-  DumpCause dumpCause(Diagnostics& diagnostics) const override;
-  std::optional<CodeLocation> locateCode(Address address) const override;
+  DumpCause dumpCause(Diagnostics& diagnostics) const override {
+    return readDumpCause(jvm_, diagnostics);
+  }
+  std::optional<CodeLocation> locateCode(Address address) const override {
+    return code_.locate(address);
+  }
 
  private:
   Stack walk(const Thread& thread) const;

@@ -1,7 +1,8 @@
+#include "analysis/graph/dominator_tree.h"
+
 #include <random>
 #include <set>
 
-#include "analysis/graph/immediate_dominators.h"
 #include "support/catch.h"
 #include "support/fake_graph.h"
 
