@@ -10,6 +10,11 @@ target_include_directories(jddr_test_support PUBLIC .)
 target_link_libraries(jddr_test_support PUBLIC jddr_api jddr_manifest rapidcheck Catch2::Catch2)
 target_compile_definitions(jddr_test_support PUBLIC JDDR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# Under the sanitizers, the few tests of large heaps would take minutes.
+if(JDDR_FUZZ)
+  set(quick_only "~[large]")
+endif()
+
 add_custom_target(unit_tests DEPENDS golden_test)
 # One program for each folder, so that an edit relinks little.
 get_property(layers GLOBAL PROPERTY JDDR_LAYERS)
@@ -19,7 +24,7 @@ foreach(folder IN LISTS layers ITEMS generator)
     jddr_folder_sources(${folder}_test ${folder}/*.cpp)
     target_link_libraries(${folder}_test PRIVATE jddr_test_main jddr_test_support)
     add_dependencies(unit_tests ${folder}_test)
-    add_test(NAME ${folder} COMMAND ${folder}_test)
+    add_test(NAME ${folder} COMMAND ${folder}_test ${quick_only})
     set_tests_properties(${folder} PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 endforeach()

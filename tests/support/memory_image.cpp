@@ -1,5 +1,7 @@
 #include "support/memory_image.h"
 
+#include <algorithm>
+#include <cstring>
 #include <stdexcept>
 
 namespace jddr::test {
@@ -33,7 +35,14 @@ void MemoryImage::write(Address address, uint64_t value, unsigned bytes) {
 }
 
 void MemoryImage::writeBytes(Address address, std::string_view bytes) {
-  for (const char each : bytes) byteAt(address++) = static_cast<uint8_t>(each);
+  while (!bytes.empty()) {
+    uint8_t* const first = &byteAt(address);
+    const auto& [start, mapping] = *std::prev(mappings_.upper_bound(address));
+    const size_t count = std::min<size_t>(bytes.size(), start + mapping.size() - address);
+    std::memcpy(first, bytes.data(), count);
+    bytes.remove_prefix(count);
+    address += count;
+  }
 }
 
 Dump MemoryImage::toDump() const {

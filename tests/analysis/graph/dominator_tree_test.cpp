@@ -137,7 +137,8 @@ TEST_CASE("dominators agree with the definition on random heaps", "[graph]") {
   }
 }
 
-TEST_CASE("dominators of large heaps are the same in parallel and in temporary files", "[graph]") {
+TEST_CASE("dominators of large heaps are the same in parallel and in temporary files",
+          "[graph][large]") {
   for (unsigned seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
@@ -157,7 +158,7 @@ TEST_CASE("dominators of large heaps are the same in parallel and in temporary f
   }
 }
 
-TEST_CASE("a doubly linked list 300,000 deep is dominated by its owner", "[graph]") {
+TEST_CASE("a doubly linked list 300,000 deep is dominated by its owner", "[graph][large]") {
   constexpr uint32_t kLinks = 300'000;
   FakeJvm vm(16 << 20);
   vm.addRoot(vm.defineClass("Link", {{"next"}, {"previous"}}).mirror);

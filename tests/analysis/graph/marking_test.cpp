@@ -84,7 +84,7 @@ TEST_CASE("live references and exact roots that lead to no object are reported",
   CHECK_THAT(heap.work.diagnostics[1].message, containing("2 references lead to no object"));
 }
 
-TEST_CASE("the order of marking does not depend on the number of jobs", "[graph]") {
+TEST_CASE("the order of marking does not depend on the number of jobs", "[graph][large]") {
   FakeJvm vm(8 << 20);
   std::vector<Address> holders{vm.newString("first")};
   while (holders.size() < 70'000)
