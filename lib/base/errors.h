@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <stdexcept>
 #include <string>
 
@@ -7,12 +9,24 @@
 
 namespace jddr {
 
+/// An error whose message may be given as fmt::format() takes it.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+  template <class First, class... Rest>
+  Error(fmt::format_string<First, Rest...> form, const First& first, const Rest&... rest)
+      : std::runtime_error(fmt::vformat(form, fmt::make_format_args(first, rest...))) {}
+};
+
 /// The dump lacks the bytes at an address, or they make no sense. It is caught per region, per
 /// thread and per command, and becomes a diagnostic.
-class CorruptData : public std::runtime_error {
+class CorruptData : public Error {
  public:
-  CorruptData(Address address, const std::string& cause)
-      : std::runtime_error(cause), address_(address) {}
+  CorruptData(Address address, const std::string& cause) : Error(cause), address_(address) {}
+  template <class First, class... Rest>
+  CorruptData(Address address, fmt::format_string<First, Rest...> form, const First& first,
+              const Rest&... rest)
+      : Error(form, first, rest...), address_(address) {}
 
   Address address() const { return address_; }
 
@@ -21,21 +35,21 @@ class CorruptData : public std::runtime_error {
 };
 
 /// The dump cannot answer this question at all (exit 3). The message names the way out.
-class Unanswerable : public std::runtime_error {
+class Unanswerable : public Error {
  public:
-  using std::runtime_error::runtime_error;
+  using Error::Error;
 };
 
 /// The command was typed wrongly (exit 2).
-class UsageError : public std::runtime_error {
+class UsageError : public Error {
  public:
-  using std::runtime_error::runtime_error;
+  using Error::Error;
 };
 
 /// The user pressed Ctrl-C.
-class Interrupted : public std::runtime_error {
+class Interrupted : public Error {
  public:
-  Interrupted() : std::runtime_error("interrupted") {}
+  Interrupted() : Error("interrupted") {}
 };
 
 }  // namespace jddr

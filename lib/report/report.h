@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <memory>
 #include <string>
 #include <variant>
@@ -51,9 +53,18 @@ class Report {
   /// JSON only.
   void set(std::string key, Value value) { data_.emplace_back(std::move(key), std::move(value)); }
   void setAll(Value::Record keys) { std::ranges::move(keys, std::back_inserter(data_)); }
+  template <class Items, class Convert>
+  void list(std::string key, const Items& items, const Convert& convert) {
+    set(std::move(key), Value::listOf(items, convert));
+  }
   /// Text only. A newline in `text` is escaped, not obeyed.
   void line(std::string text = {}, Style style = Style::plain) {
     blocks_.emplace_back(Line{std::move(text), style});
+  }
+  /// As line(fmt::format(...)).
+  template <Style LineStyle = Style::plain, class... Arguments>
+  void print(fmt::format_string<Arguments...> form, const Arguments&... arguments) {
+    line(fmt::vformat(form, fmt::make_format_args(arguments...)), LineStyle);
   }
   /// Text only: "Label   value", aligned with its neighbours.
   void fact(std::string label, Value value) {

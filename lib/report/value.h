@@ -68,8 +68,8 @@ class Value {
   /// The text, or null if it is empty.
   static Value textOrNull(std::string_view text) { return text.empty() ? Value() : Value(text); }
   /// The list of `convert(item)` for each item.
-  template <class Items, class Convert>
-  static Value listOf(const Items& items, const Convert& convert) {
+  template <class Items, class Convert = std::identity>
+  static Value listOf(const Items& items, const Convert& convert = {}) {
     List list;
     for (const auto& item : items) list.emplace_back(convert(item));
     return list;
