@@ -1,6 +1,5 @@
 #include "analysis/field_query.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -54,8 +53,7 @@ FieldCondition::FieldCondition(std::string_view text)
   for (const std::string_view relation : kRelations)
     if (rest.starts_with(relation)) relation_ = relation;
   if (relation_.empty() || path_.text().empty()) {
-    throw UsageError(
-        fmt::format("'{}' is no condition; write FIELD=VALUE, or use one of != < <= > >=", text));
+    throw UsageError("'{}' is no condition; write FIELD=VALUE, or use one of != < <= > >=", text);
   }
   operand_ = llvm::StringRef(rest.substr(relation_.size())).trim();
 }
@@ -86,8 +84,8 @@ std::partial_ordering FieldCondition::comparePrimitive(const JavaValue& value) c
   const std::string word = toLower(operand_);
   if (value.type == JavaType::boolean && (word == "true" || word == "false"))
     return (value.bits != 0) <=> (word == "true");
-  throw UsageError(fmt::format("{} is of type {}, which '{}' is not", path_.text(),
-                               nameOf(value.type), operand_));
+  throw UsageError("{} is of type {}, which '{}' is not", path_.text(), nameOf(value.type),
+                   operand_);
 }
 
 std::partial_ordering FieldCondition::compareReference(const ObjectReader& reader,

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -15,8 +14,7 @@ double minShareOf(const Invocation& call) {
   if (text.ends_with('%')) text.pop_back();
   const std::optional<uint64_t> percent = parseCount(text);
   if (!percent || *percent < 1 || *percent > 100)
-    throw UsageError(
-        fmt::format("--min-share must be a whole percentage from 1 to 100, not '{}'", text));
+    throw UsageError("--min-share must be a whole percentage from 1 to 100, not '{}'", text);
   return static_cast<double>(*percent) / 100;
 }
 

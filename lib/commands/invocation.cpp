@@ -15,7 +15,7 @@ std::optional<uint64_t> parsedArgument(std::string_view name,
                                        std::string_view expected) {
   if (!text) return std::nullopt;
   const auto value = parse(*text);
-  if (!value) throw UsageError(fmt::format("{} must be {}, not '{}'", name, expected, *text));
+  if (!value) throw UsageError("{} must be {}, not '{}'", name, expected, *text);
   return value;
 }
 
@@ -53,8 +53,7 @@ size_t Invocation::choose(std::string_view name, std::string given,
   std::ranges::replace(given, '-', '_');
   for (size_t index = 0; index < names.size(); ++index)
     if (equalsIgnoringCase(given, names[index])) return index;
-  throw UsageError(
-      fmt::format("{} must be one of {}, not '{}'", name, fmt::join(names, ", "), given));
+  throw UsageError("{} must be one of {}, not '{}'", name, fmt::join(names, ", "), given);
 }
 
 Invocation WorkspaceInvocation::opened() const {

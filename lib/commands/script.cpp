@@ -1,6 +1,5 @@
 #include "commands/script.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/ConvertUTF.h>
 
@@ -56,11 +55,11 @@ void forEachScriptLine(std::istream& in, const std::function<bool(const std::str
 
 std::vector<std::string> readScript(const std::string& path) {
   std::ifstream in(path, std::ios::binary);
-  if (!in) throw UsageError(fmt::format("cannot read the script {}: {}", path, strerror(errno)));
+  if (!in) throw UsageError("cannot read the script {}: {}", path, strerror(errno));
   if (std::filesystem::is_directory(path)) throw UsageError(path + " is a folder, not a script");
   if (std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > kMaxScriptBytes)
-    throw UsageError(fmt::format("{} is larger than {}, the limit for a script", path,
-                                 humanBytes(kMaxScriptBytes)));
+    throw UsageError("{} is larger than {}, the limit for a script", path,
+                     humanBytes(kMaxScriptBytes));
   std::vector<std::string> lines;
   forEachScriptLine(in, [&](const std::string& line) {
     lines.push_back(line);

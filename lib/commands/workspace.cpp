@@ -1,7 +1,5 @@
 #include "commands/workspace.h"
 
-#include <fmt/format.h>
-
 #include <filesystem>
 #include <fstream>
 
@@ -55,14 +53,14 @@ void Workspace::run(const Command& command, const Arguments& arguments, Work& wo
 std::shared_ptr<std::ostream> Workspace::openOutput(const std::string& path, bool append) const {
   refuseIfDump(path);
   auto file = std::make_shared<std::ofstream>(path, append ? std::ios::app : std::ios::trunc);
-  if (!*file) throw UsageError(fmt::format("cannot write {}: {}", path, strerror(errno)));
+  if (!*file) throw UsageError("cannot write {}: {}", path, strerror(errno));
   return file;
 }
 
 void Workspace::refuseIfDump(const std::string& path) const {
   std::error_code eitherIsMissing;
   if (std::filesystem::equivalent(path, path_, eitherIsMissing))
-    throw UsageError(fmt::format("{} is the dump itself; name another file", path));
+    throw UsageError("{} is the dump itself; name another file", path);
 }
 
 }  // namespace jddr

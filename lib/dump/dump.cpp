@@ -1,7 +1,6 @@
 #include "dump/dump.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <sys/stat.h>
@@ -40,7 +39,7 @@ Dump readDump(Bytes file, const std::string& path, const Diagnostics& unpackingD
   else if (const auto elf = ElfImage::read(file); elf && elf->type == llvm::ELF::ET_CORE)
     readElfCore(*elf, dump);
   else
-    throw Unanswerable(fmt::format("{} is {}", path, describeOtherFile(file)));
+    throw Unanswerable("{} is {}", path, describeOtherFile(file));
   return dump;
 }
 
@@ -49,16 +48,13 @@ Dump openDump(const std::string& path, Work& work) {
   const std::string name = standardInput ? "standard input" : path;
   const int descriptor =
       standardInput ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  if (descriptor < 0)
-    throw Unanswerable(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+  if (descriptor < 0) throw Unanswerable("cannot read {}: {}", name, std::strerror(errno));
   const auto closer = llvm::make_scope_exit([&] { close(descriptor); });
 
   struct stat status {};
   fstat(descriptor, &status);
-  if (S_ISDIR(status.st_mode))
-    throw Unanswerable(fmt::format("{} is a folder; give the dump file in it", name));
-  if (S_ISCHR(status.st_mode))
-    throw Unanswerable(fmt::format("{} is a terminal or a device, not a dump", name));
+  if (S_ISDIR(status.st_mode)) throw Unanswerable("{} is a folder; give the dump file in it", name);
+  if (S_ISCHR(status.st_mode)) throw Unanswerable("{} is a terminal or a device, not a dump", name);
   if (!S_ISREG(status.st_mode)) return openPackedDump(descriptor, name, work.progress);
 
   const auto file = std::make_shared<const MappedFile>(standardInput ? "/dev/stdin" : path);

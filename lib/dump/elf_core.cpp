@@ -41,8 +41,7 @@ void refuseOtherSystems(const ElfImage& core, std::string_view path) {
   const uint8_t system = core.file[llvm::ELF::EI_OSABI];
   if (system == llvm::ELF::ELFOSABI_SOLARIS || system == llvm::ELF::ELFOSABI_FREEBSD ||
       system == llvm::ELF::ELFOSABI_NETBSD || system == llvm::ELF::ELFOSABI_OPENBSD)
-    throw Unanswerable(
-        fmt::format("{} is a Solaris or BSD core, which is not read; use jhsdb", path));
+    throw Unanswerable("{} is a Solaris or BSD core, which is not read; use jhsdb", path);
 }
 
 }  // namespace
@@ -66,9 +65,9 @@ void readElfCore(const ElfImage& core, Dump& dump) {
   if (makeSegmentsDisjoint(dump.segments))
     dump.damage.add("the core's segments overlap, so its headers are damaged");
   if (core.programHeadersCut || dump.segments.empty())
-    throw Unanswerable(fmt::format(
+    throw Unanswerable(
         "{} is a core with no memory: it is cut short or damaged in its headers; dump again",
-        dump.path));
+        dump.path);
 
   const uint64_t promised = promisedCoreBytes(core);
   dump.truncated = promised > dump.fileBytes;

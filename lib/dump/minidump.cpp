@@ -42,9 +42,9 @@ void readMinidumpProcess(const MinidumpStreams& streams, Dump& dump) {
   const auto* system =
       recordAt<llvm::minidump::SystemInfo>(streams.first(MinidumpStream::SystemInfo), 0);
   if (system == nullptr)
-    throw Unanswerable(fmt::format(
+    throw Unanswerable(
         "{} is a minidump that does not name its CPU: it is cut short or damaged; dump again",
-        dump.path));
+        dump.path);
   dump.target = targetOfProcessor(system->ProcessorArch);
   dump.operatingSystem = systemOfPlatform(system->PlatformId);
 

@@ -1,7 +1,5 @@
 #include "dump/minidump_streams.h"
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "dump/limits.h"
 
@@ -16,8 +14,8 @@ MinidumpStreams::MinidumpStreams(Bytes file, std::string_view path) : file_(file
     promisedBytes_ = header->StreamDirectoryRVA + bytes;
   }
   if (directory_.empty())
-    throw Unanswerable(fmt::format(
-        "{} is a minidump with no streams: it is cut short or was not finished; dump again", path));
+    throw Unanswerable(
+        "{} is a minidump with no streams: it is cut short or was not finished; dump again", path);
   for (const Directory& entry : directory_)
     if (entry.Type != Type::Unused && entry.Location.DataSize != 0)
       promisedBytes_ =

@@ -58,9 +58,8 @@ void ScratchFile::resize(uint64_t bytes) {
 std::string ScratchFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
 
 void ScratchFile::fail() const {
-  throw Unanswerable(
-      fmt::format("cannot unpack the dump into {}: {}; set TMPDIR to a folder with room for it",
-                  folder_, std::strerror(errno)));
+  throw Unanswerable("cannot unpack the dump into {}: {}; set TMPDIR to a folder with room for it",
+                     folder_, std::strerror(errno));
 }
 
 }  // namespace jddr

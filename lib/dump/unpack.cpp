@@ -40,9 +40,8 @@ class Unpacker {
     while (reader.nextMember()) {
       refuseOverLimit(name_, ++members_, kMaxArchiveMembers, "member");
       if (depth > kMaxArchiveNesting && !reader.memberName().empty())
-        throw Unanswerable(
-            fmt::format("{} has archives nested more than {} deep, which is the limit", name_,
-                        kMaxArchiveNesting));
+        throw Unanswerable("{} has archives nested more than {} deep, which is the limit", name_,
+                           kMaxArchiveNesting);
       std::string container = reader.description();
       container += (container.empty() || outerContainer.empty() ? "" : "+") + outerContainer;
       if (!reader.memberName().empty()) member_ = reader.memberName();
@@ -131,8 +130,8 @@ class Unpacker {
 
   void refuseIfTooLarge(uint64_t memberBytes) const {
     if (memberBytes > kMaxUnpackedBytes - unpackedBytes_)
-      throw Unanswerable(fmt::format("{} unpacks to more than {}, which is the limit", name_,
-                                     humanBytes(kMaxUnpackedBytes)));
+      throw Unanswerable("{} unpacks to more than {}, which is the limit", name_,
+                         humanBytes(kMaxUnpackedBytes));
   }
 
   // libarchive ignores gzip's checksum. The size beside it tells that the file is one stream.

@@ -49,7 +49,7 @@ const FlagType& typeOfFlag(const JVMFlagPointer& flag) {
   } else if (type < kFlagTypes.size()) {
     return kFlagTypes[type];
   }
-  throw CorruptData(flag.address(), fmt::format("{} has an unknown type", flag._name()));
+  throw CorruptData(flag.address(), "{} has an unknown type", flag._name());
 }
 
 uint64_t bitsOfFlag(const JVMFlagPointer& flag, const FlagType& type) {
@@ -78,7 +78,7 @@ uint64_t countFlags(const Context& context) {
   if (count == 0 || count > kMaxFlags ||
       !JVMFlagPointer::flags(context).at(count - 1)._name().empty()) {
     throw CorruptData(JVMFlagPointer::numFlagsEA(context).address(),
-                      fmt::format("the VM claims to have {} options", count));
+                      "the VM claims to have {} options", count);
   }
   return count - 1;
 }

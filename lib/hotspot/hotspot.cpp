@@ -1,7 +1,5 @@
 #include "hotspot/hotspot.h"
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "hotspot/flags.h"
 #include "hotspot/objects/object_model.h"
@@ -18,7 +16,7 @@ constexpr VmDriver kDriver{VmKind::hotspot, readVmInfo,      readFlags,
 SlotEncoding narrowEncoding(const VoidPointer& base, I32 shift) {
   constexpr int kMaxShift = 16;
   if (shift < 0 || shift > kMaxShift)
-    throw CorruptData(0, fmt::format("compressed pointers have a shift of {}", shift.value()));
+    throw CorruptData(0, "compressed pointers have a shift of {}", shift.value());
   return {sizeof(uint32_t), base.address(), shift.as<unsigned>()};
 }
 
@@ -66,8 +64,8 @@ std::unique_ptr<Jvm> openModule(const AddressSpace& memory, const Module& module
     return std::make_unique<Jvm>(kDriver, readContext(memory, exports), module.range.start);
   } catch (const CorruptData& damage) {
     if (!isTheVm) return nullptr;
-    throw Unanswerable(fmt::format("HotSpot's description of itself, in {}, cannot be read: {}",
-                                   module.path, damage.what()));
+    throw Unanswerable("HotSpot's description of itself, in {}, cannot be read: {}", module.path,
+                       damage.what());
   }
 }
 

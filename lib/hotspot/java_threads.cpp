@@ -16,8 +16,7 @@ std::vector<JavaThreadPointer> javaThreads(const Context& context, Diagnostics& 
     } else {
       const ThreadsListPointer list = ThreadsListPointer::current(context);
       if (list._length() > kMaxJavaThreads)
-        throw CorruptData(list.address(),
-                          fmt::format("it claims {} threads", list._length().value()));
+        throw CorruptData(list.address(), "it claims {} threads", list._length().value());
       for (uint32_t index = 0; index < list._length(); ++index) add(list._threads().at(index));
     }
     if (const auto count = JavaThreadPointer::count(context))

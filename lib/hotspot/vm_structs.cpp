@@ -28,7 +28,7 @@ class ExportedTable {
     std::vector<Address> found;
     for (Address entry = first; memory_.readWord(entry + nameOffset) != 0; entry += stride) {
       if (found.size() == kMaxTableEntries)
-        throw CorruptData(first, fmt::format("gHotSpotVM{}s has no end", kind_));
+        throw CorruptData(first, "gHotSpotVM{}s has no end", kind_);
       found.push_back(entry);
     }
     return found;

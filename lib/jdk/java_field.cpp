@@ -1,7 +1,5 @@
 #include "jdk/java_field.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace jddr {
@@ -10,8 +8,7 @@ namespace {
 const Class& ownerOf(const Class& klass, const JavaField& field) {
   for (const Class* each = &klass; each != nullptr; each = each->super)
     if (field.owner.empty() || each->name == field.owner) return *each;
-  throw CorruptData(klass.address,
-                    fmt::format("a {} was expected, not a {}", field.owner, klass.name));
+  throw CorruptData(klass.address, "a {} was expected, not a {}", field.owner, klass.name);
 }
 
 }  // namespace
@@ -32,10 +29,9 @@ const Field* fieldOf(const Classes& classes, const Class& klass, const OptionalJ
 const Field& fieldOf(const Classes& classes, const Class& klass, const JavaField& field) {
   if (const Field* found = fieldOf(classes, klass, OptionalJavaField{field})) return *found;
   const Class& owner = ownerOf(klass, field);
-  throw CorruptData(
-      owner.address,
-      fmt::format("{} has no field {}{}{}; the dump is damaged, or its JDK is unknown", owner.name,
-                  field.name, field.alias.empty() ? "" : " or ", field.alias));
+  throw CorruptData(owner.address,
+                    "{} has no field {}{}{}; the dump is damaged, or its JDK is unknown",
+                    owner.name, field.name, field.alias.empty() ? "" : " or ", field.alias);
 }
 
 // Overwriting a name leaves its length, and the name of the class's source file. So a boot class
@@ -52,8 +48,7 @@ const Class* findJdkClass(const Classes& classes, std::string_view name) {
       continue;
     std::string file;  // Another class's damage is reported by whatever uses that class.
     Diagnostics().attempt({}, [&] { file = classes.details(each).sourceFile; });
-    if (file == expected)
-      throw CorruptData(each.address, fmt::format("the name of {} is damaged", name));
+    if (file == expected) throw CorruptData(each.address, "the name of {} is damaged", name);
   }
   return nullptr;
 }

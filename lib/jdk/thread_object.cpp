@@ -107,9 +107,8 @@ bool VirtualThreadStates::read(Thread& thread) const {
   const int64_t state = reader_.get(object, kVirtualState).integer();
   const auto status = statuses_.find(state & ~suspended_);
   if (status == statuses_.end()) {
-    throw CorruptData(object.klass->address,
-                      fmt::format("its state, {}, is unknown; the class has no field {}", state,
-                                  fmt::join(absent_, ", ")));
+    throw CorruptData(object.klass->address, "its state, {}, is unknown; the class has no field {}",
+                      state, fmt::join(absent_, ", "));
   }
   applyStatus(reader_, object, status->second, thread);
   return thread.state != ThreadState::unstarted && thread.state != ThreadState::terminated;

@@ -1,7 +1,5 @@
 #include "jvm/java_type.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/errors.h"
@@ -12,7 +10,7 @@ namespace jddr {
 JavaType typeOfDescriptor(std::string_view descriptor) {
   if (descriptor.starts_with('[')) return JavaType::reference;
   if (descriptor.empty() || std::string_view("ZBCSIJFDL").find(descriptor[0]) == std::string::npos)
-    throw CorruptData(0, fmt::format("'{}' is not a type descriptor", descriptor));
+    throw CorruptData(0, "'{}' is not a type descriptor", descriptor);
   return static_cast<JavaType>(descriptor[0]);
 }
 

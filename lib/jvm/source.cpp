@@ -27,8 +27,7 @@ void Source::require(std::span<const Evidence> needs) const {
   std::vector<std::string_view> able;
   for (const Source* each : knownSources())
     if (each->firstLacking(needs) == nullptr) able.push_back(each->name);
-  throw Unanswerable(
-      fmt::format("{} has no {}; ask for {}", name, nameOf(*lacking), fmt::join(able, ", or ")));
+  throw Unanswerable("{} has no {}; ask for {}", name, nameOf(*lacking), fmt::join(able, ", or "));
 }
 
 const Source& wholeProcess() {

@@ -123,15 +123,14 @@ Bytes AddressSpace::bytes(Address address, uint64_t size) const {
     const Address next = address + done;
     pieces.push_back(clampedSlice(bytesFrom(next), 0, size - done));
     if (pieces.back().empty())
-      throw CorruptData(
-          next, fmt::format("the memory at {} {}", hex(next), explain(state_->gapAt(next))));
+      throw CorruptData(next, "the memory at {} {}", hex(next), explain(state_->gapAt(next)));
   }
   const std::scoped_lock lock(state_->mutex);
   std::vector<uint8_t>& copy = state_->joined[{address, address + size}];
   if (copy.empty()) {
     if (size > State::kMaxJoinedBytes - state_->joinedBytes)
-      throw CorruptData(address, fmt::format("the {} at {} are too scattered in the file",
-                                             humanBytes(size), hex(address)));
+      throw CorruptData(address, "the {} at {} are too scattered in the file", humanBytes(size),
+                        hex(address));
     state_->joinedBytes += size;
     copy.reserve(size);
     for (const Bytes piece : pieces) copy.insert(copy.end(), piece.begin(), piece.end());
@@ -154,8 +153,8 @@ std::string_view AddressSpace::readCString(Address address, size_t maxBytes) con
       return length == 0 ? text : bytesAsText(bytes(address, length + text.size()));
     length += piece.size();
   }
-  throw CorruptData(address, fmt::format("the text at {} does not end within {}", hex(address),
-                                         humanBytes(maxBytes)));
+  throw CorruptData(address, "the text at {} does not end within {}", hex(address),
+                    humanBytes(maxBytes));
 }
 
 std::vector<Gap> AddressSpace::gapsIn(AddressRange range) const {

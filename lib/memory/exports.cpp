@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/DJB.h>
 
@@ -82,8 +81,7 @@ std::optional<Address> findExport(const AddressSpace& memory, const Module& modu
   const Address base = module.range.start;
   if (bytesAsText(memory.bytes(base, 2)) == "MZ") return LoadedPe(memory, base).findExport(name);
   const std::optional<LoadedElf> elf = LoadedElf::read(memory.bytesFrom(base), base);
-  if (!elf)
-    throw CorruptData(base, fmt::format("{} starts with no ELF or PE header", module.name()));
+  if (!elf) throw CorruptData(base, "{} starts with no ELF or PE header", module.name());
   return ElfExports(memory, *elf).find(name);
 }
 

@@ -1,6 +1,5 @@
 #include "session/session.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/ScopeExit.h>
 
 #include <utility>
@@ -29,10 +28,10 @@ const Jvm* Session::findJvm() {
 const Jvm& Session::jvm() {
   if (const Jvm* found = findJvm()) return *found;
   if (dump_.truncated && !dump_.damage.empty())
-    throw Unanswerable(fmt::format("no OpenJ9 or HotSpot VM is in what is left of {}: {}",
-                                   dump_.path, dump_.damage[0].message));
-  throw Unanswerable(fmt::format(
-      "{} holds no OpenJ9 or HotSpot VM; 'info' shows what the process was", dump_.path));
+    throw Unanswerable("no OpenJ9 or HotSpot VM is in what is left of {}: {}", dump_.path,
+                       dump_.damage[0].message);
+  throw Unanswerable("{} holds no OpenJ9 or HotSpot VM; 'info' shows what the process was",
+                     dump_.path);
 }
 
 const Source& Session::source() {

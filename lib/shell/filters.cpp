@@ -56,7 +56,7 @@ TokenRange parseTokenRange(llvm::StringRef text) {
   TokenRange range;
   if ((!first.empty() && first.getAsInteger(10, range.first)) ||
       (!last.empty() && last.getAsInteger(10, range.last)))
-    throw UsageError(fmt::format("'{}' is no range of tokens, as 2, -1 or 2..4", text.str()));
+    throw UsageError("'{}' is no range of tokens, as 2, -1 or 2..4", text.str());
   return range;
 }
 
@@ -91,8 +91,8 @@ Filter makeFilter(const Words& words) {
   if (name == "head") return makeHead(rest);
   if (name == "charsfrom" || name == "charsto") return makeCut(rest, name == "charsfrom");
   if (name == "tokens") return makeTokens(rest);
-  throw UsageError(fmt::format("there is no filter '{}', only {}{}", words[0],
-                               fmt::join(filterNames(), ", "), didYouMean(name, filterNames())));
+  throw UsageError("there is no filter '{}', only {}{}", words[0], fmt::join(filterNames(), ", "),
+                   didYouMean(name, filterNames()));
 }
 
 Words filterNames() { return {"grep", "grep-", "head", "charsFrom", "charsTo", "tokens"}; }

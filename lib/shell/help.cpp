@@ -21,7 +21,7 @@ void listDefinitions(Report& report, const std::vector<Definition>& definitions,
                      size_t width = kLeastTermWidth) {
   for (const Definition& each : definitions) width = std::max(width, each.term.size());
   for (const Definition& each : definitions)
-    report.line(fmt::format("  {:{}}  {}", each.term, width, each.meaning));
+    report.print("  {:{}}  {}", each.term, width, each.meaning);
 }
 
 void beginHelpSection(Report& report, std::string_view title) {
@@ -35,7 +35,7 @@ Value recordOfCommand(const Command& command) {
   };
   return Value::Record{
       {"name", command.name},
-      {"aliases", Value::listOf(command.aliases, std::identity())},
+      {"aliases", Value::listOf(command.aliases)},
       {"summary", command.summary},
       {"usage", usageOf(command)},
       {"parameters", Value::listOf(definitionsOf(command.parameters), recordOfParameter)},
@@ -116,18 +116,16 @@ void describeProgram(Report& report) {
 
 void describeCommand(const Command& command, Report& report) {
   report.line(usageOf(command), Style::heading);
-  report.line(fmt::format("  {}.", command.summary));
+  report.print("  {}.", command.summary);
   const std::vector<Definition> parameters = definitionsOf(command.parameters);
   if (!parameters.empty()) report.line();
   listDefinitions(report, parameters, 1);
   report.line();
-  if (!command.aliases.empty())
-    report.line(fmt::format("Also spelt: {}", fmt::join(command.aliases, ", ")));
+  if (!command.aliases.empty()) report.print("Also spelt: {}", fmt::join(command.aliases, ", "));
   for (const Source* source : knownSources())
     if (source->firstLacking(command.needs) != nullptr)
-      report.line(fmt::format("Needs {}, so {} cannot answer it", joinedNames(command.needs),
-                              source->name));
-  report.line(fmt::format("Example: {}", command.example));
+      report.print("Needs {}, so {} cannot answer it", joinedNames(command.needs), source->name);
+  report.print("Example: {}", command.example);
   report.set("commands", Value::List{recordOfCommand(command)});
 }
 

@@ -141,8 +141,7 @@ void Interpreter::write(const Report& report, const Diagnostics& diagnostics, Fo
     case Format::csv: writeCsv(stream, report); break;
   }
   stream.flush();
-  if (!target.flush())
-    throw Unanswerable(fmt::format("cannot write the answer: {}", strerror(errno)));
+  if (!target.flush()) throw Unanswerable("cannot write the answer: {}", strerror(errno));
   if (interrupted) throw Interrupted();
 }
 
@@ -151,7 +150,7 @@ ExitStatus Interpreter::runNextLines(const Settings& settings) {
   if (lines.empty()) return ExitStatus::complete;
   return guarded(settings, [&] {
     if (scriptDepth_ == kMaxScriptDepth)
-      throw UsageError(fmt::format("scripts run one another more than {} deep", kMaxScriptDepth));
+      throw UsageError("scripts run one another more than {} deep", kMaxScriptDepth);
     Interpreter nested(workspace_, settings, out_, errors_, terminal_);
     nested.scriptDepth_ = scriptDepth_ + 1;
     return nested.runLines(lines, true);

@@ -49,7 +49,7 @@ Arguments CommandCall::parse(std::vector<Parameter> leading) const {
     const std::string advice = words.empty() ? "" : didYouMean(prefix + words[0], longer);
     if (!advice.empty())
       throw UsageError("there is no command '" + prefix + words[0] + "'" + advice);
-    throw UsageError(fmt::format("{} (usage: {})", error.what(), usageOf(command->name, leading)));
+    throw UsageError("{} (usage: {})", error.what(), usageOf(command->name, leading));
   }
 }
 
@@ -92,8 +92,8 @@ CommandCall requireCall(const Words& words) {
     if (const auto explanation = explainMissingCommand(name)) throw UsageError(*explanation);
   std::string advice = didYouMean(twoWords, commandSpellings());
   if (advice.empty()) advice = didYouMean(words[0], commandSpellings());
-  throw UsageError(fmt::format("there is no command '{}'{}", words[0],
-                               advice.empty() ? "; 'help' lists the commands" : advice));
+  throw UsageError("there is no command '{}'{}", words[0],
+                   advice.empty() ? "; 'help' lists the commands" : advice);
 }
 
 }  // namespace jddr

@@ -60,7 +60,7 @@ void runCd(WorkspaceInvocation& call) {
   const std::string folder = call.arguments.text("DIR").value_or("");
   std::error_code error;
   std::filesystem::current_path(folder, error);
-  if (error) throw UsageError(fmt::format("cannot change to {}: {}", folder, error.message()));
+  if (error) throw UsageError("cannot change to {}: {}", folder, error.message());
 }
 
 void runShowLogging(WorkspaceInvocation& call) {

@@ -1,7 +1,5 @@
 #include "types/context.h"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <atomic>
 #include <deque>
@@ -96,9 +94,8 @@ const Binding& Context::require(const MemberNames& names) const {
   if (binding.found()) return binding;
   const auto first = [](std::string_view list) { return list.substr(0, list.find(' ')); };
   const bool scoped = !names.structures.empty() && !names.members.empty();
-  throw Unanswerable(fmt::format("this needs {}{}{}, which the dumped VM does not describe",
-                                 first(names.structures), scoped ? "::" : "",
-                                 first(names.members)));
+  throw Unanswerable("this needs {}{}{}, which the dumped VM does not describe",
+                     first(names.structures), scoped ? "::" : "", first(names.members));
 }
 
 void Context::noteRecognised(std::string_view what) const {

@@ -46,7 +46,7 @@ void forEachInRing(Node first, const Next& next, const Visit& visit) {
 /// the two and not yet the other, so they may differ by one.
 inline void checkCount(Address list, uint64_t found, uint64_t counted) {
   if (found + 1 < counted || counted + 1 < found)
-    throw CorruptData(list, fmt::format("it has {} of the {} that the VM counts", found, counted));
+    throw CorruptData(list, "it has {} of the {} that the VM counts", found, counted);
 }
 
 }  // namespace jddr

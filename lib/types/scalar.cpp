@@ -38,7 +38,7 @@ int64_t signedBits(Scalar operand) { return static_cast<int64_t>(operand.bits())
 
 unsigned shiftDistance(Scalar operand, Scalar distance) {
   if (distance.bits() >= operand.bytes() * 8U)
-    throw CorruptData(0, fmt::format("a shift by {} bits is impossible", signedBits(distance)));
+    throw CorruptData(0, "a shift by {} bits is impossible", signedBits(distance));
   return static_cast<unsigned>(distance.bits());
 }
 
@@ -47,10 +47,9 @@ unsigned shiftDistance(Scalar operand, Scalar distance) {
 Scalar Scalar::narrow(unsigned bytes, bool isSigned) const {
   const Scalar result(bits_, bytes, isSigned);
   if (result.bits_ == bits_ && result.isNegative() == isNegative()) return result;
-  throw CorruptData(
-      0, fmt::format("{} does not fit in {}{}",
-                     isNegative() ? fmt::to_string(signedBits(*this)) : fmt::to_string(bits_),
-                     isSigned ? 'I' : 'U', bytes * 8));
+  throw CorruptData(0, "{} does not fit in {}{}",
+                    isNegative() ? fmt::to_string(signedBits(*this)) : fmt::to_string(bits_),
+                    isSigned ? 'I' : 'U', bytes * 8);
 }
 
 unsigned Scalar::leadingZeros() const {

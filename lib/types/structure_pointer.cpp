@@ -9,7 +9,7 @@ namespace {
 
 Address locateField(Address base, const StructureField& field) {
   if (field.staticAddress) return *field.staticAddress;
-  if (base == 0) throw CorruptData(0, fmt::format("{} is read through a null pointer", field.name));
+  if (base == 0) throw CorruptData(0, "{} is read through a null pointer", field.name);
   return base + field.offset;
 }
 

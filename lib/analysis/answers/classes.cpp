@@ -70,8 +70,7 @@ const Class& oneClassNamed(const Inquiry& inquiry, std::string_view name) {
   const Class& first = *selected.front();
   for (const Class* other : selected)
     if (other->name != first.name)
-      throw UsageError(
-          fmt::format("name one class: this could be {} or {}", first.name, other->name));
+      throw UsageError("name one class: this could be {} or {}", first.name, other->name);
   if (selected.size() > 1) {
     inquiry.work.diagnostics.warn(fmt::format("{} classes have this name; this is the one at {}",
                                               selected.size(), hex(first.address)));

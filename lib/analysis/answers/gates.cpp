@@ -68,16 +68,15 @@ void CheckQuery::prepare(const std::optional<std::string>& baselinePath) {
   }
   baseline = readBaseline(*baselinePath);
   if (baseline->live && *baseline->live != live)
-    throw UsageError(
-        fmt::format("the baseline {} was saved {} --live; give --live to both or to neither",
-                    *baselinePath, *baseline->live ? "with" : "without"));
+    throw UsageError("the baseline {} was saved {} --live; give --live to both or to neither",
+                     *baselinePath, *baseline->live ? "with" : "without");
   if (!has(Rule::Kind::growth)) rules.push_back(parseRule(Rule::Kind::growth, kDefaultGrowth));
   for (const Rule& rule : rules)
     if (rule.kind == Rule::Kind::growth && !rule.classPattern.empty() && !baseline->hasEveryClass)
       throw UsageError(
-          fmt::format("the baseline {} lacks some classes, so it cannot tell how {} grew; save it "
-                      "without --limit",
-                      *baselinePath, rule.classPattern));
+          "the baseline {} lacks some classes, so it cannot tell how {} grew; save it "
+          "without --limit",
+          *baselinePath, rule.classPattern);
 }
 
 std::vector<Outcome> check(const Inquiry& inquiry, const CheckQuery& query) {

@@ -1,7 +1,5 @@
 #include "analysis/answers/heap.h"
 
-#include <fmt/format.h>
-
 #include <bit>
 
 #include "analysis/class_selection.h"
@@ -16,8 +14,8 @@ void requireField(const Classes& classes, const std::vector<const Class*>& selec
                   const FieldPath& path) {
   const auto hasIt = [&](const Class* klass) { return path.startsIn(classes, *klass); };
   if (selected.empty() || std::ranges::any_of(selected, hasIt)) return;
-  throw UsageError(fmt::format("{0} has no field '{1}'; 'layout {0}' lists its fields",
-                               selected.front()->name, path.text()));
+  throw UsageError("{0} has no field '{1}'; 'layout {0}' lists its fields", selected.front()->name,
+                   path.text());
 }
 
 FieldValue fieldValueOf(const ObjectReader& reader, const Summarizer& contents,
@@ -115,9 +113,8 @@ FreeList freelist(const Inquiry& inquiry) {
     answer.pools.emplace_back(std::move(pool), ofPool);
   }
   if (answer.pools.empty() && inquiry.work.diagnostics.complete()) {
-    throw Unanswerable(
-        fmt::format("the {} collector keeps no free lists; 'regions' shows its free space",
-                    jvm.info().collector));
+    throw Unanswerable("the {} collector keeps no free lists; 'regions' shows its free space",
+                       jvm.info().collector);
   }
   std::ranges::sort(answer.entries, {}, &FreeEntry::address);
   return answer;

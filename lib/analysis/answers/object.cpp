@@ -1,7 +1,5 @@
 #include "analysis/answers/object.h"
 
-#include <fmt/format.h>
-
 #include <unordered_set>
 
 #include "base/text.h"
@@ -127,17 +125,14 @@ class ObjectOpener {
 
 Object requireObject(const Jvm& jvm, Work& work, Address address) {
   if (findByAddress(jvm.heap().regions(), address) == nullptr)
-    throw Unanswerable(
-        fmt::format("{0} is not in the heap; 'whatis {0}' says what it is", hex(address)));
+    throw Unanswerable("{0} is not in the heap; 'whatis {0}' says what it is", hex(address));
   try {
     return jvm.objects().objectAt(address);
   } catch (const CorruptData& damage) {
     const auto around = objectContaining(jvm, work, address);
-    if (!around)
-      throw Unanswerable(fmt::format("no object starts at {}: {}", hex(address), damage.what()));
-    throw Unanswerable(fmt::format("{} is inside the {} that starts at {}", hex(address),
-                                   jvm.classes().all()[around->classIndex].name,
-                                   hex(around->address)));
+    if (!around) throw Unanswerable("no object starts at {}: {}", hex(address), damage.what());
+    throw Unanswerable("{} is inside the {} that starts at {}", hex(address),
+                       jvm.classes().all()[around->classIndex].name, hex(around->address));
   }
 }
 
@@ -146,7 +141,7 @@ Object requireObject(const Jvm& jvm, Work& work, Address address) {
 ObjectDetail object(const Inquiry& inquiry, const ObjectQuery& query) {
   const Object found = requireObject(inquiry.jvm(), inquiry.work, query.address);
   if (query.depth == 0 || query.depth > kMaxObjectDepth)
-    throw UsageError(fmt::format("--depth must be from 1 to {}", kMaxObjectDepth));
+    throw UsageError("--depth must be from 1 to {}", kMaxObjectDepth);
   return ObjectOpener(inquiry, query).open(found, 1);
 }
 

@@ -1,7 +1,5 @@
 #include "analysis/answers/process.h"
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "jdk/library.h"
 
@@ -110,8 +108,8 @@ Native native(const Inquiry& inquiry) {
 CallSites callSites(const Inquiry& inquiry) {
   const std::optional<Allocations>& allocations = allocationsOf(inquiry);
   if (!allocations)
-    throw Unanswerable(fmt::format("this command reads OpenJ9's structures, and the dump holds {}",
-                                   inquiry.jvm().traits().name));
+    throw Unanswerable("this command reads OpenJ9's structures, and the dump holds {}",
+                       inquiry.jvm().traits().name);
   CallSites answer{totalByCallSite(*allocations)};
   for (const Allocation& block : allocations->blocks) {
     answer.total += {1, block.range.size()};

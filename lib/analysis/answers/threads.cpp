@@ -112,11 +112,10 @@ const Thread& chooseThread(const ThreadSet& threads, const std::string& text) {
     if (first == threads.all().end()) continue;
     const auto count = std::ranges::count_if(threads.all(), test);
     if (count == 1) return *first;
-    throw UsageError(fmt::format("{} threads match '{}'; give the id of one, such as {}", count,
-                                 text, first->javaId));
+    throw UsageError("{} threads match '{}'; give the id of one, such as {}", count, text,
+                     first->javaId);
   }
-  throw UsageError(
-      fmt::format("no thread has the name, id or address '{}'; 'threads' lists them", text));
+  throw UsageError("no thread has the name, id or address '{}'; 'threads' lists them", text);
 }
 
 Local localOf(const Inquiry& inquiry, const FrameSlot& slot) {
@@ -230,8 +229,8 @@ Frames frame(const Inquiry& inquiry, const FrameQuery& query) {
       answer.frames.back().locals.push_back(localOf(inquiry, slot));
   }
   if (query.number && answer.frames.empty())
-    throw UsageError(fmt::format("there is no frame {}: \"{}\" has {}, numbered from 0",
-                                 *query.number, answer.thread.name, countOf(count, "frame")));
+    throw UsageError("there is no frame {}: \"{}\" has {}, numbered from 0", *query.number,
+                     answer.thread.name, countOf(count, "frame"));
   return answer;
 }
 

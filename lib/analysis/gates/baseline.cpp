@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kMaxBaselineBytes = 256 << 20;
 
 [[noreturn]] void refuseBaseline(const std::string& path, std::string_view cause) {
-  throw UsageError(fmt::format("the baseline {} {}", path, cause));
+  throw UsageError("the baseline {} {}", path, cause);
 }
 
 [[noreturn]] void refuseShape(const std::string& path, std::string_view cause) {

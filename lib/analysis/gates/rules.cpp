@@ -109,7 +109,7 @@ Rule parseRule(Rule::Kind kind, const std::string& text) {
                                   : kind == Rule::Kind::heap || kind == Rule::Kind::growth;
   if (!classFits ||
       !parseRuleLimit(llvm::StringRef(text).substr(hasClass ? equals + 1 : 0).trim(), rule))
-    throw UsageError(fmt::format("--{} takes {}, not '{}'", nameOf(kind), syntaxOf(kind), text));
+    throw UsageError("--{} takes {}, not '{}'", nameOf(kind), syntaxOf(kind), text);
   return rule;
 }
 

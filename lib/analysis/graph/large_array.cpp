@@ -19,9 +19,9 @@ uint64_t wholePages(uint64_t bytes) { return alignUp(bytes, static_cast<uint64_t
 void* mapPrivate(uint64_t bytes) {
   void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data == MAP_FAILED) {
-    throw Unanswerable(fmt::format(
+    throw Unanswerable(
         "there is no memory for {} more of the object graph; set a lower --memory-limit",
-        humanBytes(bytes)));
+        humanBytes(bytes));
   }
   // These arrays are read at random, so with small pages most reads would miss the TLB.
   madvise(data, bytes, MADV_HUGEPAGE);

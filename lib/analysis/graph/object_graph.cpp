@@ -126,12 +126,11 @@ ObjectId ObjectGraph::require(Address address) const {
   if (id != kNoObject) return id;
   Work work;  // The heap's damage was reported when the graph was built.
   if (const auto around = objectContaining(jvm_, work, address)) {
-    throw Unanswerable(fmt::format("no object starts at {}; it is inside the {} at {}",
-                                   hex(address), classes_[around->classIndex].name,
-                                   hex(around->address)));
+    throw Unanswerable("no object starts at {}; it is inside the {} at {}", hex(address),
+                       classes_[around->classIndex].name, hex(around->address));
   }
-  throw Unanswerable(fmt::format(
-      "there is no object at {}; 'objects --class NAME' lists objects' addresses", hex(address)));
+  throw Unanswerable("there is no object at {}; 'objects --class NAME' lists objects' addresses",
+                     hex(address));
 }
 
 Object ObjectGraph::object(ObjectId id) const {

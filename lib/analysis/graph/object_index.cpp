@@ -1,7 +1,5 @@
 #include "analysis/graph/object_index.h"
 
-#include <fmt/format.h>
-
 #include "base/errors.h"
 #include "base/text.h"
 
@@ -21,10 +19,10 @@ ObjectIndex::ObjectIndex(const MemoryBudget& budget, unsigned alignment)
       starts_(budget) {}
 
 void ObjectIndex::refuseMore() {
-  throw Unanswerable(fmt::format(
+  throw Unanswerable(
       "the heap has more than {} objects, the most that the object graph holds; 'histo' has no "
       "such limit",
-      withCommas(kMaxObjects)));
+      withCommas(kMaxObjects));
 }
 
 void ObjectIndex::finish() {

@@ -26,7 +26,7 @@ class Evaluator {
 
   CValue whole() {
     if (text_.size() > kMaxExpressionBytes)
-      throw UsageError(fmt::format("an expression may have at most {} bytes", kMaxExpressionBytes));
+      throw UsageError("an expression may have at most {} bytes", kMaxExpressionBytes);
     const CValue result = sum();
     skipSpaces();
     if (!rest_.empty()) refuse("an operator");
@@ -101,7 +101,7 @@ class Evaluator {
                      : "a number, with 0x if hexadecimal");
     }
     if (word(*number).value != *number)
-      throw UsageError(fmt::format("{:#x} is too large for this 32-bit dump", *number));
+      throw UsageError("{:#x} is too large for this 32-bit dump", *number);
     return word(*number);
   }
 
@@ -176,8 +176,8 @@ class Evaluator {
   }
 
   [[noreturn]] void refuse(std::string_view expected) const {
-    throw UsageError(fmt::format("'{}' is no address: expected {} at {}", text_, expected,
-                                 rest_.empty() ? "its end" : fmt::format("'{}'", rest_)));
+    throw UsageError("'{}' is no address: expected {} at {}", text_, expected,
+                     rest_.empty() ? "its end" : fmt::format("'{}'", rest_));
   }
 
   Session& session_;

@@ -1,7 +1,5 @@
 #include "commands/inspect/field_path.h"
 
-#include <fmt/format.h>
-
 #include "analysis/class_selection.h"
 #include "base/text.h"
 #include "commands/inspect/structure_lookup.h"
@@ -16,18 +14,17 @@ const Structure* structureAt(const Jvm& jvm, const CValue& holder) {
   if (type.empty() || isObjectType(type)) return nullptr;
   const Structure* declared = jvm.context().structures().find(type);
   if (declared == nullptr)
-    throw UsageError(fmt::format("{} has no fields; cast it, as in ((TYPE*)ADDRESS)->field", type));
+    throw UsageError("{} has no fields; cast it, as in ((TYPE*)ADDRESS)->field", type);
   return &runtimeStructure(jvm.context(), *declared, holder.value);
 }
 
 const Class& classWithStatics(const Jvm& jvm, std::string_view name) {
   const std::vector<const Class*> found = selectClasses(jvm.classes(), name);
   if (found.empty())
-    throw UsageError(fmt::format("there is no structure or class '{}'{}", name,
-                                 didYouMean(name, structureNames(jvm))));
+    throw UsageError("there is no structure or class '{}'{}", name,
+                     didYouMean(name, structureNames(jvm)));
   if (found.size() > 1)
-    throw UsageError(
-        fmt::format("'{0}' names {1} classes; 'class {0}' lists them", name, found.size()));
+    throw UsageError("'{0}' names {1} classes; 'class {0}' lists them", name, found.size());
   return *found.front();
 }
 
@@ -36,7 +33,7 @@ std::string chooseMember(const Words& names, std::string_view owner, std::string
   if (std::ranges::count(names, name) != 0) return std::string(name);
   for (const std::string& each : names)
     if (equalsIgnoringCase(each, name)) return each;
-  throw UsageError(fmt::format("{} has no field '{}'{}", owner, name, didYouMean(name, names)));
+  throw UsageError("{} has no field '{}'{}", owner, name, didYouMean(name, names));
 }
 
 Words namesOfJavaFields(const std::vector<Field>& fields) {
@@ -60,10 +57,9 @@ CValue javaElementOf(const Jvm& jvm, Address address, uint64_t index) {
   const ObjectReader reader(jvm);
   const Object array = reader.at(address);
   if (!array.klass->isArray())
-    throw UsageError(fmt::format("{:#x} is a {}, not an array", address, array.klass->name));
+    throw UsageError("{:#x} is a {}, not an array", address, array.klass->name);
   if (index >= array.length)
-    throw UsageError(
-        fmt::format("the array at {:#x} has only {}", address, countOf(array.length, "element")));
+    throw UsageError("the array at {:#x} has only {}", address, countOf(array.length, "element"));
   return fromJavaValue(jvm, reader.elements(array, index, 1).at(0), 0);
 }
 
@@ -87,8 +83,8 @@ CValue castTo(const Jvm& jvm, std::string_view type, uint64_t value) {
   const Context& context = jvm.context();
   const Structure* structure = structureCalled(context, type);
   if (structure == nullptr && context.structures().classify(type).bytes == 0)
-    throw UsageError(fmt::format("this VM describes no type '{}'{}", type,
-                                 didYouMean(type, structureNames(jvm))));
+    throw UsageError("this VM describes no type '{}'{}", type,
+                     didYouMean(type, structureNames(jvm)));
   return {{FieldType::Kind::pointer, context.wordSize(), structure ? structure->name : type},
           0,
           value,
@@ -111,7 +107,7 @@ CValue staticMember(const Jvm& jvm, std::string_view type, std::string_view name
 }
 
 CValue memberOf(const Jvm& jvm, const CValue& holder, std::string_view name) {
-  if (holder.value == 0) throw Unanswerable(fmt::format("the pointer before '{}' is null", name));
+  if (holder.value == 0) throw Unanswerable("the pointer before '{}' is null", name);
   if (const Structure* structure = structureAt(jvm, holder)) {
     const std::string chosen = chooseMember(memberNames(jvm, holder), structure->name, name);
     return readCValue(jvm.context(), holder.value,
@@ -128,8 +124,7 @@ CValue elementOf(const Jvm& jvm, const CValue& array, uint64_t index) {
   const std::string_view element = array.type.target;
   if (element.empty() || isObjectType(element)) return javaElementOf(jvm, array.value, index);
   const unsigned stride = jvm.context().structures().classify(element).bytes;
-  if (stride == 0)
-    throw UsageError(fmt::format("the size of {} is unknown; cast it first", element));
+  if (stride == 0) throw UsageError("the size of {} is unknown; cast it first", element);
   return readCValue(jvm.context(), array.value, {"an element", element, index * stride});
 }
 

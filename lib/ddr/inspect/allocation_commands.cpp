@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "commands/inspect/expression.h"
 #include "commands/parsing.h"
@@ -28,8 +26,8 @@ void runFindAllCallSites(Invocation& call) {
   if (allocationOrder(call) != "allocsize") std::ranges::sort(totals, {}, &CallSiteTotal::callSite);
   call.report.line(" blocks   bytes largest callsite", Style::heading);
   for (const CallSiteTotal& each : totals)
-    call.report.line(fmt::format("{:7} {:7} {:7} {}", each.blocks, each.bytes, each.largestBytes,
-                                 each.callSite));
+    call.report.print("{:7} {:7} {:7} {}", each.blocks, each.bytes, each.largestBytes,
+                      each.callSite);
   call.report.set("call_sites", callSiteTable(std::move(totals)).toValue());
 }
 
@@ -50,9 +48,9 @@ void runFindCallSite(Invocation& call) {
                              [](const auto& each) { return each.range.size(); });
   const Context& context = call.jvm().context();
   for (const Allocation& block : blocks)
-    call.report.line(fmt::format(" !j9x {},{} // {}", paddedAddress(context, block.range.start),
-                                 paddedAddress(context, block.range.size()), block.callSite));
-  call.report.line(fmt::format("Call site count = {}", blocks.size()));
+    call.report.print(" !j9x {},{} // {}", paddedAddress(context, block.range.start),
+                      paddedAddress(context, block.range.size()), block.callSite);
+  call.report.print("Call site count = {}", blocks.size());
   const size_t count = blocks.size();
   call.report.set("blocks", Value::LazyList{count, [blocks = std::move(blocks)](size_t index) {
                                               return allocationValue(blocks[index]);
@@ -66,8 +64,8 @@ void runFindHeader(Invocation& call) {
     if (block.header <= address && address < block.range.end) innermost = &block;
   call.report.set("block", innermost == nullptr ? Value() : allocationValue(*innermost));
   if (innermost == nullptr) return call.report.line("No memory allocation header found");
-  call.report.line(fmt::format("Found memory allocation header, !j9x {:#x},{:#x}",
-                               innermost->range.start, innermost->range.size()));
+  call.report.print("Found memory allocation header, !j9x {:#x},{:#x}", innermost->range.start,
+                    innermost->range.size());
   call.report.fact("Header", commandShowing(call.jvm(), "J9MemTag", innermost->header));
   call.report.fact("Call site", innermost->callSite);
   call.report.fact("Category", innermost->category);

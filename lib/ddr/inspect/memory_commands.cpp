@@ -21,7 +21,7 @@ constexpr int64_t kNearbyBytes = 4096;
 Bytes bytesToShow(const Invocation& call, Address start, uint64_t count, unsigned unit = 1) {
   refuseIfRedacted(call);
   if (count > kMaxBytesShown)
-    throw UsageError(fmt::format("at most {} can be shown at once", humanBytes(kMaxBytesShown)));
+    throw UsageError("at most {} can be shown at once", humanBytes(kMaxBytesShown));
   const AddressSpace& memory = call.session.memory();
   memory.bytes(start, unit);
   const std::vector<Gap> gaps = memory.gapsIn({start, start + std::min(count, ~start)});
@@ -67,7 +67,7 @@ void runHexdumpStep(WorkspaceInvocation& call) {
 uint64_t parseJ9xCount(const std::string& text) {
   auto count = text.starts_with('d') ? parseCount(text.substr(1)) : std::nullopt;
   if (!count) count = parseHex(text);
-  if (!count) throw UsageError(fmt::format("'{}' is no count of bytes", text));
+  if (!count) throw UsageError("'{}' is no count of bytes", text);
   return *count;
 }
 
@@ -102,8 +102,8 @@ void runJ9x(Invocation& call) {
     std::string words;
     for (size_t at = 0; at < row.size(); at += unit)
       words += fmt::format(" {:0{}x}", loadUnsigned(&row[at], width, target.byteOrder), unit * 2);
-    call.report.line(fmt::format("0x{:08X} : {:{}} [ {} ]", range.start + offset, words,
-                                 columns * (unit * 2 + 1), asAscii(row)));
+    call.report.print("0x{:08X} : {:{}} [ {} ]", range.start + offset, words,
+                      columns * (unit * 2 + 1), asAscii(row));
   }
 }
 
@@ -177,7 +177,7 @@ void showHexdump(const Invocation& call, Address start, uint64_t bytes) {
     std::string digits;
     for (size_t at = 0; at < row.size(); at += 4)
       digits += fmt::format(" {:02x}", fmt::join(sliceOf(row, at, 4), ""));
-    call.report.line(fmt::format("{:x}:{:36}  |{:16}|", start + offset, digits, asAscii(row)));
+    call.report.print("{:x}:{:36}  |{:16}|", start + offset, digits, asAscii(row));
   }
 }
 

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "analysis/answers/inquiry.h"
 #include "analysis/threads/thread_set.h"
 #include "base/text.h"
@@ -16,15 +14,15 @@ void runNativeMemInfo(Invocation& call) {
   const NativeMemory memory = call.jvm().nativeMemory(call.work.diagnostics);
   const std::string_view advice = call.jvm().traits().categoriesAdvice;
   if (memory.categories.empty() && !advice.empty())
-    throw Unanswerable(fmt::format("{}; 'native' shows what is known without them", advice));
-  call.report.set("categories", Value::listOf(memory.categories, categoryValue));
+    throw Unanswerable("{}; 'native' shows what is known without them", advice);
+  call.report.list("categories", memory.categories, categoryValue);
   for (const NativeCategory& root : memory.categories)
     visitCategory(root, 0, [&](const NativeCategory& category, size_t depth) {
       std::string branches;
       for (size_t level = 1; level <= depth; ++level) branches += level == depth ? "+--" : "|  ";
-      call.report.line(fmt::format("{}{}: {} bytes / {} allocation{}", branches, category.name,
-                                   withCommas(category.bytes), category.allocations,
-                                   category.allocations == 1 ? "" : "s"));
+      call.report.print("{}{}: {} bytes / {} allocation{}", branches, category.name,
+                        withCommas(category.bytes), category.allocations,
+                        category.allocations == 1 ? "" : "s");
     });
 }
 

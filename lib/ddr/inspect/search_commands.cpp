@@ -19,7 +19,7 @@ std::string bytesOfHex(llvm::StringRef digits) {
   digits.consume_front_insensitive("0x");
   std::string bytes;
   if (!llvm::tryGetFromHex(digits, bytes))
-    throw UsageError(fmt::format("'{}' is not hexadecimal", digits.str()));
+    throw UsageError("'{}' is not hexadecimal", digits.str());
   return bytes;
 }
 
@@ -58,7 +58,7 @@ class CommaArguments {
   uint64_t count(size_t index, uint64_t otherwise) const {
     if (!given(index)) return otherwise;
     if (const auto parsed = parseCount(parts_[index])) return *parsed;
-    throw UsageError(fmt::format("'{}' is not a whole number", parts_[index]));
+    throw UsageError("'{}' is not a whole number", parts_[index]);
   }
 
  private:
@@ -88,8 +88,8 @@ void runFindNext(WorkspaceInvocation& bare) {
     throw UsageError("findnext continues a search; run 'find' first");
   const std::vector<Address> matches = takeMatches(call, search);
   for (size_t index = 0; index < matches.size(); ++index)
-    call.report.line(fmt::format("#{}: {:#x}", index, matches[index]));
-  call.report.set("matches", Value::listOf(matches, [](Address each) { return Value::Hex{each}; }));
+    call.report.print("#{}: {:#x}", index, matches[index]);
+  call.report.list("matches", matches, [](Address each) { return Value::Hex{each}; });
   call.report.set("stopped_early", !search.unsearched.empty());
   if (matches.empty()) return call.report.line("No matches found.");
   if (search.bytesShownPerSearch != 0) {
@@ -151,7 +151,7 @@ void runFindPattern(Invocation& call) {
                    .searchAlignment = std::max<uint64_t>(parts.count(1, 1), 1)};
   if (search.searchPattern.empty()) throw UsageError("the pattern is empty");
   const std::vector<Address> matches = takeMatches(call, search);
-  call.report.set("matches", Value::listOf(matches, [](Address each) { return Value::Hex{each}; }));
+  call.report.list("matches", matches, [](Address each) { return Value::Hex{each}; });
   call.report.line(matches.empty() ? "Result = No Match Found."
                                    : fmt::format("Result = 0x{:0{}X}", matches[0],
                                                  call.session.memory().target().pointerSize * 2));

@@ -54,7 +54,7 @@ void showFields(const Invocation& call, const Structure& structure, std::optiona
   std::ranges::reverse(lineage);
   Value::List fields;
   for (const Structure* owner : lineage) {
-    call.report.line(fmt::format("  Fields for {}:", owner->name), Style::faint);
+    call.report.print<Style::faint>("  Fields for {}:", owner->name);
     for (const StructureField& field : owner->fields)
       if (!base || !field.staticAddress) fields.push_back(showField(call, *owner, field, base));
   }
@@ -65,16 +65,15 @@ void showFields(const Invocation& call, const Structure& structure, std::optiona
 }
 
 void showLayout(const Invocation& call, const Structure& structure) {
-  call.report.line(fmt::format("{}, {} {{", structure.name, countOf(structure.bytes, "byte")),
-                   Style::heading);
+  call.report.print<Style::heading>("{}, {} {{", structure.name, countOf(structure.bytes, "byte"));
   showFields(call, structure, std::nullopt);
   if (!structure.constants.empty()) call.report.line("  Constants:", Style::faint);
   const auto showConstant = [&](const StructureConstant& constant) {
     const auto value = static_cast<int64_t>(constant.value);
-    call.report.line(fmt::format("\t{} = {:#x} ({})", constant.name, constant.value, value));
+    call.report.print("\t{} = {:#x} ({})", constant.name, constant.value, value);
     return Value::Record{{"name", constant.name}, {"value", value}};
   };
-  call.report.set("constants", Value::listOf(structure.constants, showConstant));
+  call.report.list("constants", structure.constants, showConstant);
   call.report.line("}", Style::heading);
 }
 
@@ -103,8 +102,8 @@ void runStruct(Invocation& call) {
   if (type.find('*') != std::string::npos && !call.has("ADDRESS"))
     return listStructures(call, type);
   const std::string advice = didYouMean(type, structureNames(call.jvm()));
-  throw UsageError(fmt::format("this VM describes no structure '{}'{}", type,
-                               advice.empty() ? "; 'struct' lists them" : advice));
+  throw UsageError("this VM describes no structure '{}'{}", type,
+                   advice.empty() ? "; 'struct' lists them" : advice);
 }
 
 void runBangStructure(Invocation& call) {
@@ -114,8 +113,8 @@ void runBangStructure(Invocation& call) {
   Words known = structureCommands(call.jvm());
   std::ranges::copy(ddrSpellings(), std::back_inserter(known));
   const std::string advice = didYouMean("!" + type, known);
-  throw UsageError(fmt::format("!{} is no command, and no structure of this VM{}", type,
-                               advice.empty() ? "; 'help' and 'struct' list them" : advice));
+  throw UsageError("!{} is no command, and no structure of this VM{}", type,
+                   advice.empty() ? "; 'help' and 'struct' list them" : advice);
 }
 
 void runPrint(Invocation& call) {
@@ -132,7 +131,7 @@ void runPrint(Invocation& call) {
 
 void showStructureAt(const Invocation& call, const Structure& structure, Address base) {
   call.session.memory().bytes(base, 1);  // One reason, rather than one for each field.
-  call.report.line(fmt::format("{} at {:#x} {{", structure.name, base), Style::heading);
+  call.report.print<Style::heading>("{} at {:#x} {{", structure.name, base);
   showFields(call, structure, base);
   call.report.line("}", Style::heading);
 

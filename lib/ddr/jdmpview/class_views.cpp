@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "analysis/answers/inquiry.h"
 #include "analysis/class_selection.h"
 #include "base/text.h"
@@ -16,8 +14,8 @@ namespace {
 const Class& oneClassOfArgument(const Invocation& call) {
   const std::vector<const Class*> classes = classesOfArgument(call, "CLASS");
   if (classes.size() > 1)
-    throw UsageError(fmt::format("{} classes match; '!classforname {}' gives their addresses",
-                                 classes.size(), call.text("CLASS")));
+    throw UsageError("{} classes match; '!classforname {}' gives their addresses", classes.size(),
+                     call.text("CLASS"));
   return *classes.front();
 }
 
@@ -41,18 +39,16 @@ void listInstanceCounts(const Invocation& call) {
     return std::pair<uint64_t, const std::string&>(order == "name" ? 0 : amount, row.name);
   });
   Report& report = call.report;
-  report.line(fmt::format("{:>16}{:>20}  class name", "instances", "total size on heap"),
-              Style::heading);
-  report.set(
-      "classes", Value::listOf(rows, [&](const Row& row) {
-        report.line(fmt::format("{:16}{:20}  {}", row.tally.instances, row.tally.bytes, row.name));
-        return Value::Record{{"name", sourceNameOfClass(row.name)},
-                             {"instances", row.tally.instances},
-                             {"bytes", row.tally.bytes}};
-      }));
+  report.print<Style::heading>("{:>16}{:>20}  class name", "instances", "total size on heap");
+  report.list("classes", rows, [&](const Row& row) {
+    report.print("{:16}{:20}  {}", row.tally.instances, row.tally.bytes, row.name);
+    return Value::Record{{"name", sourceNameOfClass(row.name)},
+                         {"instances", row.tally.instances},
+                         {"bytes", row.tally.bytes}};
+  });
   report.line();
-  report.line(fmt::format("\t Total number of objects: {}", total.instances));
-  report.line(fmt::format("\t Total size of objects: {}", total.bytes));
+  report.print("\t Total number of objects: {}", total.instances);
+  report.print("\t Total size of objects: {}", total.bytes);
   report.set("total", Value::Record{{"instances", total.instances}, {"bytes", total.bytes}});
 }
 
@@ -74,7 +70,7 @@ void runClassForName(Invocation& call) {
         Value::Record{{"address", Value::Hex{klass->address}}, {"name", klass->name}});
   }
   call.report.set("classes", found);
-  call.report.line(fmt::format("Found {} class(es) named {}", found.size(), pattern));
+  call.report.print("Found {} class(es) named {}", found.size(), pattern);
 }
 
 void runAllClasses(Invocation& call) {
@@ -109,20 +105,18 @@ void runClassShape(Invocation& call) {
   const Class& klass = oneClassOfArgument(call);
   const unsigned headerBytes = call.jvm().objects().layout().objectHeaderBytes;
   Report& report = call.report;
-  report.line(fmt::format("Instance fields in {}:", internalNameOf(klass)), Style::heading);
+  report.print<Style::heading>("Instance fields in {}:", internalNameOf(klass));
   report.line();
   report.line("offset  name  signature  (declaring class)");
-  report.set(
-      "fields", Value::listOf(call.jvm().classes().fields(klass).instance, [&](const Field& field) {
-        report.line(fmt::format("{:<7} {}  {}  ({}){}", field.offset - headerBytes, field.name,
-                                field.descriptor, internalNameOf(*field.declarer),
-                                field.hidden ? " <hidden>" : ""));
-        return Value::Record{
-            {"name", field.name}, {"type", typeNameOf(field)}, {"offset", field.offset}};
-      }));
+  report.list("fields", call.jvm().classes().fields(klass).instance, [&](const Field& field) {
+    report.print("{:<7} {}  {}  ({}){}", field.offset - headerBytes, field.name, field.descriptor,
+                 internalNameOf(*field.declarer), field.hidden ? " <hidden>" : "");
+    return Value::Record{
+        {"name", field.name}, {"type", typeNameOf(field)}, {"offset", field.offset}};
+  });
   report.line();
-  report.line(fmt::format("Offsets leave out the header of {} bytes. With it, an instance has {}.",
-                          headerBytes, klass.instanceBytes));
+  report.print("Offsets leave out the header of {} bytes. With it, an instance has {}.",
+               headerBytes, klass.instanceBytes);
   report.set("instance_bytes", klass.instanceBytes);
 }
 
@@ -131,20 +125,17 @@ void runClassShape(Invocation& call) {
 void showStatics(const Invocation& call, const Class& klass) {
   const Jvm& jvm = call.jvm();
   const ObjectReader reader(jvm);
-  call.report.line(fmt::format("Static fields in {}:", internalNameOf(klass)), Style::heading);
-  call.report.set("statics",
-                  Value::listOf(jvm.classes().fields(klass).statics, [&](const Field& field) {
-                    const JavaValue value = reader.read(0, field);
-                    const FieldText shown =
-                        describeCValue(call, fromJavaValue(jvm, value, field.staticAddress));
-                    call.report.line(fmt::format("\t{} {} {} = {}",
-                                                 paddedAddress(jvm.context(), field.staticAddress),
-                                                 field.name, field.descriptor, shown.withNote()));
-                    return Value::Record{{"name", field.name},
-                                         {"type", typeNameOf(field)},
-                                         {"address", Value::Hex{field.staticAddress}},
-                                         {"value", valueOf(value)}};
-                  }));
+  call.report.print<Style::heading>("Static fields in {}:", internalNameOf(klass));
+  call.report.list("statics", jvm.classes().fields(klass).statics, [&](const Field& field) {
+    const JavaValue value = reader.read(0, field);
+    const FieldText shown = describeCValue(call, fromJavaValue(jvm, value, field.staticAddress));
+    call.report.print("\t{} {} {} = {}", paddedAddress(jvm.context(), field.staticAddress),
+                      field.name, field.descriptor, shown.withNote());
+    return Value::Record{{"name", field.name},
+                         {"type", typeNameOf(field)},
+                         {"address", Value::Hex{field.staticAddress}},
+                         {"value", valueOf(value)}};
+  });
 }
 
 std::vector<const Class*> classesOfArgument(const Invocation& call, std::string_view name) {
@@ -155,7 +146,7 @@ std::vector<const Class*> classesOfArgument(const Invocation& call, std::string_
     return classesMatching(call, text);
   const Address address = call.address(name);
   if (const Class* klass = classes.byAddress(address)) return {klass};
-  throw Unanswerable(fmt::format("no class is at {0:#x}; 'whatis {0:#x}' says what is", address));
+  throw Unanswerable("no class is at {0:#x}; 'whatis {0:#x}' says what is", address);
 }
 
 Commands classViewCommands() {

@@ -25,32 +25,30 @@ void showDdrFields(const Invocation& call, const answers::ObjectDetail& object) 
   const ObjectReader reader(jvm);
   const unsigned headerBytes = jvm.objects().layout().objectHeaderBytes;
   for (const Field& field : jvm.classes().fields(*object.klass).instance)
-    call.report.line(fmt::format("\t{} {} = {} (offset = {}) ({}){}", field.descriptor, field.name,
-                                 ddrTextOf(call, reader.read(object.address, field)),
-                                 field.offset - headerBytes, internalNameOf(*field.declarer),
-                                 field.hidden ? " <hidden>" : ""));
+    call.report.print("\t{} {} = {} (offset = {}) ({}){}", field.descriptor, field.name,
+                      ddrTextOf(call, reader.read(object.address, field)),
+                      field.offset - headerBytes, internalNameOf(*field.declarer),
+                      field.hidden ? " <hidden>" : "");
   const answers::Contents* contents = call.canvas().shown(object.contents);
   if (contents != nullptr && contents->text && object.klass->name == "java.lang.String")
     call.report.line("\t\"" + call.canvas().shown(*contents->text) + "\"");
 }
 
 void showDdrElements(const Invocation& call, const answers::ObjectDetail& array) {
-  call.report.line(fmt::format("\tU_32 size = 0x{:08X};", array.length));
+  call.report.print("\tU_32 size = 0x{:08X};", array.length);
   if (call.canvas().shown(array.contents) == nullptr) return;
   const uint64_t first =
       std::min<uint64_t>(call.arguments.count("FIRST").value_or(0), array.length);
   const uint64_t end = std::clamp<uint64_t>(
       call.arguments.count("END").value_or(first + kElementsShownByDdr), first, array.length);
   if (end - first > kMaxElementLines)
-    throw UsageError(
-        fmt::format("at most {} can be shown at once", countOf(kMaxElementLines, "element")));
+    throw UsageError("at most {} can be shown at once", countOf(kMaxElementLines, "element"));
   uint64_t index = first;
   for (const JavaValue& element : ObjectReader(call.jvm()).elements(array, first, end - first))
-    call.report.line(fmt::format("\t[{}] = {}", index++, ddrTextOf(call, element)));
+    call.report.print("\t[{}] = {}", index++, ddrTextOf(call, element));
   if (end - first < array.length)
-    call.report.line(fmt::format("\tTo print entire range: !j9indexableobject {:#x} 0 {}",
-                                 array.address, array.length),
-                     Style::faint);
+    call.report.print<Style::faint>("\tTo print entire range: !j9indexableobject {:#x} 0 {}",
+                                    array.address, array.length);
 }
 
 /// The text is in DDR's form; the JSON, and every refusal, is `object`'s.
@@ -59,11 +57,10 @@ void showDdrObject(const Invocation& call, Address address) {
   call.report.setAll(keysOf(call.canvas(), object));
   const Jvm& jvm = call.jvm();
   const Class& klass = *object.klass;
-  call.report.line(fmt::format("!{} {} {{", klass.isArray() ? "J9IndexableObject" : "J9Object",
-                               paddedAddress(jvm.context(), object.address)),
-                   Style::heading);
-  call.report.line(fmt::format("\tstruct J9Class* clazz = {} // {}",
-                               commandShowingClass(jvm, klass), internalNameOf(klass)));
+  call.report.print<Style::heading>("!{} {} {{", klass.isArray() ? "J9IndexableObject" : "J9Object",
+                                    paddedAddress(jvm.context(), object.address));
+  call.report.print("\tstruct J9Class* clazz = {} // {}", commandShowingClass(jvm, klass),
+                    internalNameOf(klass));
   klass.isArray() ? showDdrElements(call, object) : showDdrFields(call, object);
   call.report.line("}", Style::heading);
 }
@@ -76,8 +73,8 @@ Address expandedArgument(const Invocation& call) {
 
 void runExpandReference(Invocation& call) {
   const Address address = expandedArgument(call);
-  call.report.line(fmt::format("!fj9object {:#x} -> !j9object {}", call.address("SLOT"),
-                               paddedAddress(call.jvm().context(), address)));
+  call.report.print("!fj9object {:#x} -> !j9object {}", call.address("SLOT"),
+                    paddedAddress(call.jvm().context(), address));
   call.report.set("address", Value::address(address));
 }
 
@@ -86,9 +83,9 @@ void runCompressReference(Invocation& call) {
   const Address address = call.address("ADDRESS");
   const uint64_t slot = address == 0 ? 0 : (address - encoding.base) >> encoding.shift;
   if (encoding.decode(lowBits(slot, encoding.bytes * 8)) != address)
-    throw Unanswerable(fmt::format("no reference of this VM can hold {:#x}", address));
-  call.report.line(fmt::format("!j9object {} -> !fj9object {:#x}",
-                               paddedAddress(call.jvm().context(), address), slot));
+    throw Unanswerable("no reference of this VM can hold {:#x}", address);
+  call.report.print("!j9object {} -> !fj9object {:#x}",
+                    paddedAddress(call.jvm().context(), address), slot);
   call.report.set("slot", Value::Hex{slot});
 }
 
@@ -119,16 +116,16 @@ void examineInstances(const Invocation& call) {
     if (!more) found.push_back(object.address);
     return !more;
   });
-  call.report.set("objects", Value::listOf(found, [&](Address address) {
-                    call.work.progress.advance(0);
-                    Report one;
-                    draw(call.canvas().on(one), answers::object(call, {address}));
-                    for (const Report::Block& block : one.blocks())
-                      if (const auto* line = std::get_if<Report::Line>(&block))
-                        call.report.line(line->text, line->style);
-                    call.report.line();
-                    return one.data();
-                  }));
+  call.report.list("objects", found, [&](Address address) {
+    call.work.progress.advance(0);
+    Report one;
+    draw(call.canvas().on(one), answers::object(call, {address}));
+    for (const Report::Block& block : one.blocks())
+      if (const auto* line = std::get_if<Report::Line>(&block))
+        call.report.line(line->text, line->style);
+    call.report.line();
+    return one.data();
+  });
   call.report.set("stopped_early", more);
   call.report.line(
       more ? fmt::format("(the first {}; --limit 0 shows all)", countOf(limit, "object"))

@@ -69,7 +69,7 @@ void runInfoProcess(Invocation& call) {
   call.report.fact("Native thread IDs", fmt::to_string(fmt::join(ids, " ")));
   call.report.fact("Command line", commandLine);
   call.report.set("process_id", processId);
-  call.report.set("native_thread_ids", Value::listOf(ids, std::identity()));
+  call.report.set("native_thread_ids", Value::listOf(ids));
   call.report.set("command_line", commandLine);
   showEnvironment(call);
 }
@@ -119,8 +119,7 @@ void runContext(Invocation& call) {
     throw UsageError("the only context is 0; 'open FILE' changes to another dump");
   const Jvm& jvm = call.jvm();
   const std::string vm = isOpenJ9(jvm) ? commandShowing(jvm, "J9JavaVM", jvm.anchor()) : "HotSpot";
-  call.report.line(
-      fmt::format("*0 : {} : Java {} : {}", call.session.dump().path, jvm.info().javaVersion, vm));
+  call.report.print("*0 : {} : Java {} : {}", call.session.dump().path, jvm.info().javaVersion, vm);
   call.report.set("path", call.session.dump().path);
 }
 
@@ -133,7 +132,7 @@ void runBuildFlags(Invocation& call) {
   Value::Record values;
   for (const StructureConstant& flag : flags->constants) {
     if (!matchesWildcard("*" + pattern + "*", toLower(flag.name))) continue;
-    call.report.line(fmt::format("{} = {}", flag.name, flag.value != 0));
+    call.report.print("{} = {}", flag.name, flag.value != 0);
     values.emplace_back(flag.name, flag.value != 0);
   }
   call.report.set("build_flags", std::move(values));
@@ -198,7 +197,7 @@ Value showDumpAgent(const Invocation& call, const Unwinder& unwinder,
       {"count", agent.count().value()}};
   call.report.line("-Xdump:", Style::heading);
   for (const auto& [key, value] : record)
-    if (!value.isNull()) call.report.line(fmt::format("    {}={}", key, value.toText()));
+    if (!value.isNull()) call.report.print("    {}={}", key, value.toText());
   return record;
 }
 

@@ -13,22 +13,20 @@ void runVirtualTables(Invocation& call) {
   const Class* klass = call.jvm().classes().byAddress(address);
   if (klass == nullptr)
     throw Unanswerable("no J9Class is at " + hex(address) + "; see !classforname");
-  call.report.line(
-      fmt::format("VTable of {}  {}", klass->name, commandFor(call, "j9class", address)),
-      Style::heading);
+  call.report.print<Style::heading>("VTable of {}  {}", klass->name,
+                                    commandFor(call, "j9class", address));
   size_t number = 0;
   const auto entries = openj9::code::readVirtualTable(call.jvm(), *klass);
-  call.report.set("methods", Value::listOf(entries, [&](const auto& entry) {
-                    std::string name;
-                    call.work.diagnostics.attempt(
-                        "a virtual method", [&] { name = code.method(entry.method).fullName(); });
-                    call.report.line(fmt::format(
-                        "{:4}  {}  {}{}", ++number, commandFor(call, "j9method", entry.method),
-                        entry.compiledTarget == 0 ? "" : hex(entry.compiledTarget) + "  ", name));
-                    return Value::Record{{"method", Value::Hex{entry.method}},
-                                         {"name", Value::textOrNull(name)},
-                                         {"compiled_target", Value::address(entry.compiledTarget)}};
-                  }));
+  call.report.list("methods", entries, [&](const auto& entry) {
+    std::string name;
+    call.work.diagnostics.attempt("a virtual method",
+                                  [&] { name = code.method(entry.method).fullName(); });
+    call.report.print("{:4}  {}  {}{}", ++number, commandFor(call, "j9method", entry.method),
+                      entry.compiledTarget == 0 ? "" : hex(entry.compiledTarget) + "  ", name);
+    return Value::Record{{"method", Value::Hex{entry.method}},
+                         {"name", Value::textOrNull(name)},
+                         {"compiled_target", Value::address(entry.compiledTarget)}};
+  });
 }
 
 void runJitMetadata(Invocation& call) {
@@ -37,22 +35,21 @@ void runJitMetadata(Invocation& call) {
   const openj9::code::CompiledMethod* body = code.compiledAt(pc);
   if (body == nullptr) throw Unanswerable(hex(pc) + " is in no compiled method; see whatis");
   Report& report = call.report;
-  report.line(fmt::format("{} is {} bytes into {}", hex(pc),
-                          pc - body->metadata().startPC().value(), body->metadata().formatShort()));
+  report.print("{} is {} bytes into {}", hex(pc), pc - body->metadata().startPC().value(),
+               body->metadata().formatShort());
   report.set("metadata", Value::Hex{body->metadata().address()});
-  report.set(
-      "scopes", Value::listOf(body->scopesAt(pc), [&](const auto& scope) {
-        const openj9::code::Method& method = code.method(scope.method);
-        std::optional<int> line;
-        if (scope.bci) line = method.lineAt(*scope.bci);
-        report.line(fmt::format("  {}   {}{}{}", method.pointer().formatShort(), method.fullName(),
-                                scope.bci ? fmt::format(", bci {}", *scope.bci) : "",
-                                line ? fmt::format(", line {}", *line) : ""));
-        return Value::Record{{"method", Value::Hex{scope.method}},
-                             {"name", method.fullName()},
-                             {"bci", scope.bci},
-                             {"line", line}};
-      }));
+  report.list("scopes", body->scopesAt(pc), [&](const auto& scope) {
+    const openj9::code::Method& method = code.method(scope.method);
+    std::optional<int> line;
+    if (scope.bci) line = method.lineAt(*scope.bci);
+    report.print("  {}   {}{}{}", method.pointer().formatShort(), method.fullName(),
+                 scope.bci ? fmt::format(", bci {}", *scope.bci) : "",
+                 line ? fmt::format(", line {}", *line) : "");
+    return Value::Record{{"method", Value::Hex{scope.method}},
+                         {"name", method.fullName()},
+                         {"bci", scope.bci},
+                         {"line", line}};
+  });
   showStructureAt(call, *call.jvm().context().structures().find("J9JITExceptionTable"),
                   body->metadata().address());
 }

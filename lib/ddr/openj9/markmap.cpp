@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <array>
 
 #include "base/text.h"
@@ -17,11 +15,11 @@ constexpr size_t kMarkedTextRows = 40;
 
 /// An argument that must be there, and lie in the heap or just past its end.
 Address heapAddress(const Invocation& call, const MarkMap& map, std::string_view name) {
-  if (!call.has(name)) throw UsageError(fmt::format("{} is required", name));
+  if (!call.has(name)) throw UsageError("{} is required", name);
   const Address address = call.address(name);
   if (!map.covered().contains(name == "END" ? address - 1 : address))
-    throw Unanswerable(fmt::format("{} is not in the heap, which is {} to {}", hex(address),
-                                   hex(map.covered().start), hex(map.covered().end)));
+    throw Unanswerable("{} is not in the heap, which is {} to {}", hex(address),
+                       hex(map.covered().start), hex(map.covered().end));
   return address;
 }
 
@@ -110,8 +108,8 @@ void runMarkmap(Invocation& call) {
   const auto* action =
       std::ranges::find(kActions, query, &std::pair<std::string_view, Action>::first);
   if (action == kActions.end())
-    throw UsageError(fmt::format(
-        "'{}' is no query; give show, ismarked, near, bits, scanrange or frombits", query));
+    throw UsageError("'{}' is no query; give show, ismarked, near, bits, scanrange or frombits",
+                     query);
   action->second(call, call.has("--map") ? MarkMap(jvm, call.address("--map")) : MarkMap(jvm));
   const bool inFlux = openj9::gc::isCollecting(jvm) || openj9::gc::isMarkingConcurrently(jvm);
   if (!inFlux && openj9::gc::hasCompacted(jvm))

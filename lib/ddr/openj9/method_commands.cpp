@@ -44,8 +44,7 @@ const Method& methodAt(const Invocation& call, Address address) {
   try {
     return threadsOf(call).code().method(address);
   } catch (const CorruptData& cause) {
-    throw Unanswerable(
-        fmt::format("no J9Method is at {} ({}); see !methodforname", hex(address), cause.what()));
+    throw Unanswerable("no J9Method is at {} ({}); see !methodforname", hex(address), cause.what());
   }
 }
 
@@ -75,13 +74,12 @@ bool takeMapsFlag(const Invocation& call, std::string& subject) {
 void runMethodForName(Invocation& call) {
   const std::string pattern = call.text("NAME");
   const std::vector<const Method*> methods = methodsNamed(call, pattern);
-  call.report.set(
-      "methods", Value::listOf(methods, [&](const Method* method) {
-        call.report.line(method->pointer().formatShort() + " --> " + method->fullName());
-        return Value::Record{{"address", Value::Hex{method->pointer().address()}},
-                             {"name", method->fullName()}};
-      }));
-  call.report.line(fmt::format("Found {} named {}", countOf(methods.size(), "method"), pattern));
+  call.report.list("methods", methods, [&](const Method* method) {
+    call.report.line(method->pointer().formatShort() + " --> " + method->fullName());
+    return Value::Record{{"address", Value::Hex{method->pointer().address()}},
+                         {"name", method->fullName()}};
+  });
+  call.report.print("Found {} named {}", countOf(methods.size(), "method"), pattern);
 }
 
 void runBytecodes(Invocation& call) {
@@ -171,9 +169,9 @@ void runDumpRomClass(Invocation& call) {
   } else {
     romClasses.insert(romClassHolding(call, addressIn(call, subject)));
   }
-  call.report.set("classes", Value::listOf(romClasses, [&](const J9ROMClassPointer& each) {
-                    return writeRomClass(call, each, withMaps);
-                  }));
+  call.report.list("classes", romClasses, [&](const J9ROMClassPointer& each) {
+    return writeRomClass(call, each, withMaps);
+  });
 }
 
 template <bool OfLocals>
@@ -184,8 +182,8 @@ void runSlotMap(Invocation& call) {
   const Method& method = *position->method;
   const auto& map = OfLocals ? method.localsAt(position->bci) : method.operandsAt(position->bci);
   Report& report = call.report;
-  report.line(fmt::format("Found method {} {}", method.fullName(), method.pointer().formatShort()));
-  report.line(fmt::format("Relative PC = {}", position->bci));
+  report.print("Found method {} {}", method.fullName(), method.pointer().formatShort());
+  report.print("Relative PC = {}", position->bci);
   report.line(map.empty() ? "No slots to map"
               : OfLocals  ? fmt::format("Local map ({} slots mapped): local {} --> {} <-- local 0",
                                         map.size(), map.size() - 1, bitsOf(map))
@@ -193,7 +191,7 @@ void runSlotMap(Invocation& call) {
                                         map.size(), bitsOf(map)));
   report.set("method", method.fullName());
   report.set("bci", position->bci);
-  report.set("references", Value::listOf(map, [](bool isReference) { return isReference; }));
+  report.list("references", map, [](bool isReference) { return isReference; });
 }
 
 }  // namespace

@@ -51,10 +51,10 @@ class MethodListing {
       : call_(call), report_(call.report), constants_(owner), method_(method) {}
 
   void writeSizes() const {
-    report_.line(fmt::format("  Modifiers {}, max stack {}, {}, {}", hex(method_.modifiers()),
-                             method_.pointer().maxStack().value(),
-                             countOf(method_.argumentSlots(), "argument slot"),
-                             countOf(method_.pointer().tempCount().value(), "temporary slot")));
+    report_.print("  Modifiers {}, max stack {}, {}, {}", hex(method_.modifiers()),
+                  method_.pointer().maxStack().value(),
+                  countOf(method_.argumentSlots(), "argument slot"),
+                  countOf(method_.pointer().tempCount().value(), "temporary slot"));
     for (const std::string_view name : method_.thrownClasses())
       report_.line("  Throws " + utf8FromModified(name));
   }
@@ -69,9 +69,9 @@ class MethodListing {
           openj9::code::decodeInstruction(method_.context().memory(), method_.bytecodes(), bci);
       const std::string operands = describeOperands(instruction, constants_, call_.canvas());
       const std::optional<int> line = openj9::code::lineAt(lines, static_cast<int>(bci));
-      if (line && line != lastLine) report_.line(fmt::format("  line {}", *line), Style::faint);
-      report_.line(fmt::format("  {:5} {}{}{}{}", bci, instruction.opcode->name,
-                               operands.empty() ? "" : " ", operands, withMaps ? mapsAt(bci) : ""));
+      if (line && line != lastLine) report_.print<Style::faint>("  line {}", *line);
+      report_.print("  {:5} {}{}{}{}", bci, instruction.opcode->name, operands.empty() ? "" : " ",
+                    operands, withMaps ? mapsAt(bci) : "");
       list.emplace_back(Value::Record{{"bci", bci},
                                       {"opcode", instruction.opcode->name},
                                       {"operands", Value::textOrNull(operands)},
@@ -85,8 +85,7 @@ class MethodListing {
   Value writeHandlers() const {
     return Value::listOf(method_.handlers(), [&](const openj9::code::ExceptionHandler& each) {
       const std::string type = each.classIndex == 0 ? "any" : constants_.describe(each.classIndex);
-      report_.line(
-          fmt::format("  From {} to {}, catch {} at {}", each.start, each.end, type, each.handler));
+      report_.print("  From {} to {}, catch {} at {}", each.start, each.end, type, each.handler);
       return Value::Record{
           {"start", each.start}, {"end", each.end}, {"handler", each.handler}, {"class", type}};
     });
@@ -96,8 +95,8 @@ class MethodListing {
     return Value::listOf(openj9::code::readLocalVariables(method_), [&](const auto& each) {
       const std::string name = utf8FromModified(each.name);
       const std::string descriptor = utf8FromModified(each.descriptor);
-      report_.line(fmt::format("  From {} to {}, local {} is {} {}", each.start,
-                               each.start + each.length, each.slot, name, descriptor));
+      report_.print("  From {} to {}, local {} is {} {}", each.start, each.start + each.length,
+                    each.slot, name, descriptor);
       return Value::Record{{"slot", each.slot},
                            {"name", name},
                            {"descriptor", descriptor},

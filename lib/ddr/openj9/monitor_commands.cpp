@@ -48,9 +48,8 @@ class MonitorWriter {
 
   Value write(const Monitor& monitor) const {
     const std::string className = classNameAt(call_.jvm(), monitor.object, call_.work.diagnostics);
-    call_.report.line(fmt::format("Object monitor for {}  {}, {}",
-                                  commandFor(call_, "j9object", monitor.object), className,
-                                  monitor.kind));
+    call_.report.print("Object monitor for {}  {}, {}",
+                       commandFor(call_, "j9object", monitor.object), className, monitor.kind);
     return writeThreads(
         monitor,
         {{"object", Value::Hex{monitor.object}}, {"class", className}, {"kind", monitor.kind}},
@@ -63,8 +62,8 @@ class MonitorWriter {
   }
 
   Value write(const SystemMonitor& monitor) const {
-    call_.report.line(
-        fmt::format("{}  {}", commandFor(call_, "j9threadmonitor", monitor.address), monitor.name));
+    call_.report.print("{}  {}", commandFor(call_, "j9threadmonitor", monitor.address),
+                       monitor.name);
     return writeThreads(monitor, {{"address", Value::Hex{monitor.address}}, {"name", monitor.name}},
                         [&](Address osThread) {
                           const auto found = byOsThread_.find(osThread);
@@ -84,7 +83,7 @@ class MonitorWriter {
   Value writeThreads(const AnyMonitor& monitor, Value::Record record, const Name& nameOf) const {
     const auto write = [&](std::string_view role, Address thread) -> Value {
       const Named named = nameOf(thread);
-      call_.report.line(fmt::format("    {}  {}  {}", role, named.command, named.name));
+      call_.report.print("    {}  {}  {}", role, named.command, named.name);
       return named.name;
     };
     const std::string owner =
@@ -167,8 +166,8 @@ void runMonitors(Invocation& call) {
   }
 
   const auto write = [&](const auto& each) { return writer.write(each); };
-  if (query.objects) call.report.set("object_monitors", Value::listOf(objects, write));
-  if (query.system) call.report.set("system_monitors", Value::listOf(system, write));
+  if (query.objects) call.report.list("object_monitors", objects, write);
+  if (query.system) call.report.list("system_monitors", system, write);
   call.report.line(countOf(objects.size() + system.size(), "monitor") + ".");
 }
 
@@ -183,7 +182,7 @@ Value writeMonitorsOf(const Invocation& call, const Thread& thread,
     const std::string_view role = isOwner                                   ? "owns"
                                   : thread.waitKind == WaitKind::objectWait ? "waits on"
                                                                             : "wants";
-    call.report.line(fmt::format("  {} {}", role, commandFor(call, "j9object", monitor.object)));
+    call.report.print("  {} {}", role, commandFor(call, "j9object", monitor.object));
     list.emplace_back(Value::Record{{"object", Value::Hex{monitor.object}}, {"role", role}});
   }
   return list;

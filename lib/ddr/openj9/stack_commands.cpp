@@ -24,8 +24,8 @@ Value writeSlot(const Invocation& call, const FrameSlot& slot) {
     value = fmt::format("{}  {}{}", commandFor(call, "j9object", slot.value), className,
                         slot.guessed ? "  (guessed)" : "");
   }
-  call.report.line(fmt::format("      {}-Slot: {}{} [{}] = {}", slot.isReference ? 'O' : 'I',
-                               slot.role, name, hex(slot.address), value));
+  call.report.print("      {}-Slot: {}{} [{}] = {}", slot.isReference ? 'O' : 'I', slot.role, name,
+                    hex(slot.address), value);
   return Value::Record{{"role", slot.role},
                        {"name", Value::textOrNull(slot.name)},
                        {"address", Value::address(slot.address)},
@@ -129,7 +129,7 @@ void showStackFrom(const Invocation& call, const std::string& start) {
     stack = openj9::stacks::walkStack(call.jvm(), threads.code(), stack.top);
     if (stack.damage) call.work.diagnostics.add(stack.damage->address(), stack.damage->what());
   }
-  call.report.line(fmt::format("\"{}\"", thread.name), Style::heading);
+  call.report.print<Style::heading>("\"{}\"", thread.name);
   call.report.set("thread", thread.name);
   call.report.set("frames", writeStack(call, stack, WithSlots));
 }

@@ -14,10 +14,9 @@ using openj9::stacks::J9VMThreadPointer;
 
 Value::Record writeVmThread(const Invocation& call, const Thread& thread) {
   const J9VMThreadPointer vmThread(call.jvm().context(), thread.address);
-  call.report.line(fmt::format("{}  {}  {}  tid {} ({}) // ({})",
-                               commandFor(call, "stack", thread.address), vmThread.formatShort(),
-                               vmThread.osThread().formatShort(), hex(thread.nativeId),
-                               thread.nativeId, thread.name));
+  call.report.print("{}  {}  {}  tid {} ({}) // ({})", commandFor(call, "stack", thread.address),
+                    vmThread.formatShort(), vmThread.osThread().formatShort(), hex(thread.nativeId),
+                    thread.nativeId, thread.name);
   if (const auto own = openj9::stacks::mountedContinuation(vmThread)) {
     call.report.line("  That stack is a virtual thread's; the carrier's own is " +
                      commandFor(call, "stack", own->address()));
@@ -33,9 +32,8 @@ void writeThreadFlags(const Invocation& call, const Thread& thread, Value::Recor
   const uint64_t publicFlags = vmThread.publicFlags().value();
   const uint64_t privateFlags = vmThread.privateFlags().value();
   const std::optional<UDATA> inNative = vmThread.inNative();
-  call.report.line(fmt::format("  publicFlags={} privateFlags={}{}", hex(publicFlags),
-                               hex(privateFlags),
-                               inNative ? fmt::format(" inNative={}", inNative->value()) : ""));
+  call.report.print("  publicFlags={} privateFlags={}{}", hex(publicFlags), hex(privateFlags),
+                    inNative ? fmt::format(" inNative={}", inNative->value()) : "");
   record.emplace_back("public_flags", Value::Hex{publicFlags});
   record.emplace_back("private_flags", Value::Hex{privateFlags});
 }
@@ -46,7 +44,7 @@ std::vector<Thread> threadsToList(const Invocation& call, std::string_view view)
   if (id.has_value() != (view == "search"))
     throw UsageError("a thread id goes with search, as in: !threads search 4242");
   if (id) std::erase_if(threads, [&](const Thread& each) { return each.nativeId != *id; });
-  if (id && threads.empty()) call.report.line(fmt::format("No thread has the id {}.", *id));
+  if (id && threads.empty()) call.report.print("No thread has the id {}.", *id);
   return threads;
 }
 
@@ -81,21 +79,20 @@ void runVmThreads(Invocation& call) {
 
 void runVirtualThreads(Invocation& call) {
   const std::vector<Thread> threads = threadsOf(call).virtualThreads(call.work);
-  call.report.set(
-      "threads", Value::listOf(threads, [&](const Thread& thread) {
-        const bool isMounted = thread.carrier != 0;
-        call.report.line(fmt::format(
-            "{}  {}  {}  {} // #{} ({})", commandFor(call, "stack", thread.address),
-            commandFor(call, isMounted ? "j9vmthread" : "j9vmcontinuation", thread.address),
-            commandFor(call, "j9object", thread.object), nameOf(thread.state), thread.javaId,
-            thread.name));
-        return Value::Record{{"name", thread.name},
-                             {"id", thread.javaId},
-                             {"state", nameOf(thread.state)},
-                             {"object", Value::Hex{thread.object}},
-                             {"continuation", Value::address(isMounted ? 0 : thread.address)},
-                             {"carrier", Value::address(thread.carrier)}};
-      }));
+  call.report.list("threads", threads, [&](const Thread& thread) {
+    const bool isMounted = thread.carrier != 0;
+    call.report.print(
+        "{}  {}  {}  {} // #{} ({})", commandFor(call, "stack", thread.address),
+        commandFor(call, isMounted ? "j9vmthread" : "j9vmcontinuation", thread.address),
+        commandFor(call, "j9object", thread.object), nameOf(thread.state), thread.javaId,
+        thread.name);
+    return Value::Record{{"name", thread.name},
+                         {"id", thread.javaId},
+                         {"state", nameOf(thread.state)},
+                         {"object", Value::Hex{thread.object}},
+                         {"continuation", Value::address(isMounted ? 0 : thread.address)},
+                         {"carrier", Value::address(thread.carrier)}};
+  });
   call.report.line(countOf(threads.size(), "virtual thread") + ".");
 }
 
@@ -108,8 +105,7 @@ void runGpInfo(Invocation& call) {
     return;
   }
   report.line("Failing Thread: " + commandFor(call, "j9vmthread", crash->thread));
-  report.line(
-      fmt::format("Failing Thread ID: {} ({})", hex(crash->nativeThreadId), crash->nativeThreadId));
+  report.print("Failing Thread ID: {} ({})", hex(crash->nativeThreadId), crash->nativeThreadId);
   report.line("gpInfo:");
   for (const std::string& line : splitAt('\n', crash->text))
     if (!line.empty()) report.line(line);

@@ -21,7 +21,7 @@ void runDumpAllRegions(Invocation& call) {
   const Jvm& jvm = requireOpenJ9(call);
   const auto view = call.arguments.text("VIEW");
   if (view && !equalsIgnoringCase(*view, "stats"))
-    throw UsageError(fmt::format("'{}' is no view; give stats, or nothing", *view));
+    throw UsageError("'{}' is no view; give stats, or nothing", *view);
   std::vector<Table::Row> rows;
   std::map<std::string_view, uint64_t> countByType;
   for (const auto& [range, descriptor, type] :
@@ -83,9 +83,8 @@ template <class Pointer>
 Pointer containerAt(const Invocation& call) {
   const Pointer container(requireOpenJ9(call).context(), call.address("ADDRESS"));
   if (!container.memory().has(container.address(), container.structureSize()))
-    throw Unanswerable(fmt::format("the dump has no {} at {}",
-                                   Pointer::typeName(container.context()),
-                                   hex(container.address())));
+    throw Unanswerable("the dump has no {} at {}", Pointer::typeName(container.context()),
+                       hex(container.address()));
   return container;
 }
 

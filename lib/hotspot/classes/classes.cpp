@@ -203,8 +203,7 @@ class HotSpotClasses final : public Classes {
                   .hidden = declared.injected};
       field.untraced = field.name == "discovered" && klass.name == "java.lang.ref.Reference";
       if (!declared.isStatic && uint64_t{field.offset} + field.bytes > klass.instanceBytes) {
-        throw CorruptData(klass.address,
-                          fmt::format("{}.{} lies outside the object", klass.name, field.name));
+        throw CorruptData(klass.address, "{}.{} lies outside the object", klass.name, field.name);
       }
       fields.push_back(std::move(field));
     }

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "hotspot/classes/class_list.h"
 #include "hotspot/classes/metadata.h"
@@ -24,7 +23,7 @@ struct FieldRecord {
 std::string_view fieldSymbol(const InstanceKlassPointer& klass, uint32_t index, bool injected) {
   if (!injected) return symbolAt(klass._constants(), index);
   if (index >= FieldInfo::SID_LIMIT(klass.context()))
-    throw CorruptData(klass.address(), fmt::format("the VM has no symbol {}", index));
+    throw CorruptData(klass.address(), "the VM has no symbol {}", index);
   return textOf(SymbolPointer::vmSymbols(klass.context()).at(index));
 }
 

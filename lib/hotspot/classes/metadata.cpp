@@ -1,7 +1,5 @@
 #include "hotspot/classes/metadata.h"
 
-#include <fmt/format.h>
-
 #include "jvm/java_type.h"
 
 namespace jddr::hotspot {
@@ -17,7 +15,7 @@ std::string_view textOf(const SymbolPointer& symbol) {
 
 std::string_view symbolAt(const ConstantPoolPointer& pool, uint32_t index) {
   if (index == 0 || Scalar(int64_t{index}) >= pool._length())
-    throw CorruptData(pool.address(), fmt::format("the constant pool has no entry {}", index));
+    throw CorruptData(pool.address(), "the constant pool has no entry {}", index);
   // Until 8 the low bit may tag an unresolved name.
   return textOf(PointerTo<SymbolPointer>::cast(pool.add(1)).at(index).untag(1));
 }

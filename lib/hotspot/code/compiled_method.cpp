@@ -1,7 +1,5 @@
 #include "hotspot/code/compiled_method.h"
 
-#include <fmt/format.h>
-
 #include "hotspot/compressed_stream.h"
 #include "structures/hotspot/code_cache.h"
 
@@ -59,7 +57,7 @@ ScopeValue decodeScopeValue(const Context& context, CompressedStream& stream, Ad
     }
     case kObjectId: stream.readUnsigned(); return {};
     case kMarker: return {};
-    default: throw CorruptData(constants, fmt::format("a compiled frame's value has tag {}", tag));
+    default: throw CorruptData(constants, "a compiled frame's value has tag {}", tag);
   }
 }
 

@@ -1,7 +1,5 @@
 #include "hotspot/code/constant_pool.h"
 
-#include <fmt/format.h>
-
 #include "hotspot/classes/metadata.h"
 #include "structures/hotspot/methods.h"
 
@@ -10,7 +8,7 @@ namespace jddr::hotspot::execution {
 Address ConstantPool::slot(unsigned index) const {
   const ConstantPoolPointer pool(*context_, address_);
   if (index == 0 || int64_t{index} >= pool._length())
-    throw CorruptData(address_, fmt::format("the constant pool has no entry {}", index));
+    throw CorruptData(address_, "the constant pool has no entry {}", index);
   return UDATAPointer::cast(pool.add(1)).add(index).address();
 }
 

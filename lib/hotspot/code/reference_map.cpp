@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "hotspot/code/bytecodes.h"
 #include "hotspot/code/method.h"
@@ -14,7 +13,7 @@ ReferenceMap analyzeReferences(const MethodCode& code, unsigned bci) {
   };
   const auto map = bytecode::followReferences(
       {{opcodeTable(), code.bytecodes}, code.handlers, locals, descriptorOf}, bci);
-  if (!map) throw CorruptData(0, fmt::format("no path reaches bytecode {}", bci));
+  if (!map) throw CorruptData(0, "no path reaches bytecode {}", bci);
   return *map;
 }
 
@@ -37,7 +36,7 @@ ReferenceMap analyzeReferences(const Method& method, unsigned bci, std::endian b
                               method.isStatic(), method.maxLocals, operandDescriptor},
                              bci);
   } catch (const CorruptData& damage) {
-    throw CorruptData(method.address, fmt::format("in {}, {}", method.name, damage.what()));
+    throw CorruptData(method.address, "in {}, {}", method.name, damage.what());
   }
 }
 

@@ -35,7 +35,7 @@ void addShenandoahRegion(const ShenandoahHeapRegionPointer& region, std::vector<
     // them from the living are cleared. The VM's own heap iteration traces too.
     space.layout = Space::Layout::unparsable;
   } else {
-    throw CorruptData(region.address(), fmt::format("its state is {}", state.value()));
+    throw CorruptData(region.address(), "its state is {}", state.value());
   }
   spaces.push_back(space);
 }
@@ -47,7 +47,7 @@ std::vector<Space> readShenandoahSpaces(const Context& context, Diagnostics& dam
   const auto heap = ShenandoahHeapPointer::cast(CollectedHeapPointer::instance(context));
   const uint64_t count = heap._num_regions().value();
   if (count == 0 || count > reservedHeap(context).size() / kLeastRegionBytes)
-    throw CorruptData(heap.address(), fmt::format("the heap claims {} regions", count));
+    throw CorruptData(heap.address(), "the heap claims {} regions", count);
   context.memory().bytes(heap._regions().address(), heap._num_regions().slotsToBytes().value());
   std::vector<Space> spaces;
   for (uint64_t index = 0; index < count; ++index) {

@@ -48,8 +48,8 @@ std::vector<Space> readSpaces(const Context& context, Diagnostics& damage) {
 
 Space makeSpace(std::string_view kind, Address descriptor, AddressRange range, Address top) {
   if (top < range.start || top > range.end || (range.start | top) % 8 != 0) {
-    throw CorruptData(descriptor, fmt::format("it runs from {} to {}, but its top is {}",
-                                              hex(range.start), hex(range.end), hex(top)));
+    throw CorruptData(descriptor, "it runs from {} to {}, but its top is {}", hex(range.start),
+                      hex(range.end), hex(top));
   }
   return {range, {range.start, top}, kind, descriptor};
 }

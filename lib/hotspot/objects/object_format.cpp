@@ -1,7 +1,5 @@
 #include "hotspot/objects/object_format.h"
 
-#include <fmt/format.h>
-
 #include "hotspot/flags.h"
 #include "structures/hotspot/classes.h"
 #include "structures/hotspot/vm.h"
@@ -14,13 +12,13 @@ unsigned objectAlignmentOf(const Context& context) {
   constexpr uint64_t kGreatest = 256;
   const uint64_t alignment = flagValue(context, "ObjectAlignmentInBytes").value_or(kLeast);
   if (!std::has_single_bit(alignment) || alignment < kLeast || alignment > kGreatest)
-    throw CorruptData(0, fmt::format("ObjectAlignmentInBytes is {}", alignment));
+    throw CorruptData(0, "ObjectAlignmentInBytes is {}", alignment);
   return static_cast<unsigned>(alignment);
 }
 
 /// An offset or a shift that the kernels use unchecked.
 unsigned headerMeasure(uint64_t value, std::string_view name) {
-  if (value >= 64) throw CorruptData(0, fmt::format("vmStructs gives {} as {}", name, value));
+  if (value >= 64) throw CorruptData(0, "vmStructs gives {} as {}", name, value);
   return static_cast<unsigned>(value);
 }
 
@@ -62,7 +60,7 @@ KlassLayout::KlassLayout(const Context& context, Address klass) {
   elementShift = part(KlassPointer::_lh_log2_element_size_shift(context),
                       KlassPointer::_lh_log2_element_size_mask(context));
   if (elementShift > 3 || bytes == 0)
-    throw CorruptData(klass, fmt::format("{:#x} is no layout helper", helper.bits()));
+    throw CorruptData(klass, "{:#x} is no layout helper", helper.bits());
 }
 
 }  // namespace jddr::hotspot

@@ -32,7 +32,7 @@ unsigned HotSpotObjects::arrayBase(JavaType elementType) const {
     return each.isArray() && each.elementType == elementType;
   });
   if (klass == classes_.all().end())
-    throw CorruptData(0, fmt::format("the class of {} arrays is missing", nameOf(elementType)));
+    throw CorruptData(0, "the class of {} arrays is missing", nameOf(elementType));
   return KlassLayout(context_, klass->address).bytes;
 }
 
@@ -40,8 +40,8 @@ Object HotSpotObjects::objectAt(Address address) const {
   address = references_.forwarding().follow(address);
   const Step step = shapes_.measure(context_.memory().bytesFrom(address));
   if (step.kind == Step::Kind::stuck || address % layout_.alignment != 0) {
-    throw CorruptData(address, fmt::format("{} is no object: {}", hex(address),
-                                           explainNoObject(address).message));
+    throw CorruptData(address, "{} is no object: {}", hex(address),
+                      explainNoObject(address).message);
   }
   return {address, &classes_.all()[step.classIndex], step.heapBytes, step.length};
 }

@@ -1,7 +1,5 @@
 #include "hotspot/stacks/frame_reader.h"
 
-#include <fmt/format.h>
-
 #include "structures/hotspot/code_cache.h"
 #include "structures/hotspot/java_threads.h"
 
@@ -91,8 +89,7 @@ void FrameReader::readGenerated(StackFrame& frame) const {
   FramePosition& position = frame.position;
   const auto blob = runtime_.code.blobAt(position.pc);
   if (!blob || !blob->code.contains(position.pc))
-    throw CorruptData(position.sp,
-                      fmt::format("return address {:#x} is not in Java code", position.pc));
+    throw CorruptData(position.sp, "return address {:#x} is not in Java code", position.pc);
   frame.blob = *blob;
   if (blob->kind == CodeBlob::Kind::upcallStub) {
     frame.kind = StackFrame::Kind::entry;
@@ -100,8 +97,7 @@ void FrameReader::readGenerated(StackFrame& frame) const {
     return;
   }
   if (blob->frameBytes == 0)
-    throw CorruptData(position.pc,
-                      fmt::format("the stub '{}' has no frame to step over", blob->name));
+    throw CorruptData(position.pc, "the stub '{}' has no frame to step over", blob->name);
   if (!blob->isMethod()) return;
   if (runtime_.layout.hasBackChain &&
       position.fp != runtime_.past(position.unextendedSp, blob->frameBytes))

@@ -155,7 +155,7 @@ class StackWalker {
           return *blob;
       }
     }
-    throw CorruptData(0, fmt::format("the code of {}.enterSpecial is missing", kContinuationClass));
+    throw CorruptData(0, "the code of {}.enterSpecial is missing", kContinuationClass);
   }
 
   const Runtime& runtime_;

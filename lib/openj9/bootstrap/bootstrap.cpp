@@ -39,8 +39,8 @@ Bootstrapped bootstrapFrom(const AddressSpace& memory, Address ras, Bytes blob,
   const J9JavaVMPointer vm = J9RASPointer(*context, ras).vm();
   for (const Gap& gap : memory.gapsIn({vm.address(), vm.add(1).address()}))
     if (gap.absence != Absence::unmapped)
-      throw Unanswerable(fmt::format("OpenJ9's J9JavaVM is needed, but the memory at {} {}",
-                                     hex(gap.range.start), memory.explain(gap)));
+      throw Unanswerable("OpenJ9's J9JavaVM is needed, but the memory at {} {}",
+                         hex(gap.range.start), memory.explain(gap));
   // J9RAS was found by its eyecatcher. It is the right one if its VM points back to it.
   if (vm.j9ras().address() != ras)
     throw CorruptData(ras, "it does not describe this VM's J9JavaVM");
@@ -102,9 +102,9 @@ Bootstrapped bootstrap(const AddressSpace& memory, const RasHeader& ras,
   }
   if (const auto path = installedBlob(memory)) return bootstrapFromFile(memory, ras.address, *path);
   throw Unanswerable(
-      fmt::format("OpenJ9's description of its structures (the DDR blob, at {}) is needed, but {}; "
-                  "give --ddr the j9ddr.dat of the JDK that was running",
-                  hex(ras.blob), cause));
+      "OpenJ9's description of its structures (the DDR blob, at {}) is needed, but {}; "
+      "give --ddr the j9ddr.dat of the JDK that was running",
+      hex(ras.blob), cause);
 }
 
 }  // namespace jddr::openj9

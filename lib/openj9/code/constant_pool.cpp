@@ -48,8 +48,7 @@ ConstantPool::ConstantPool(const openj9::J9ROMClassPointer& romClass)
 
 J9ROMConstantPoolItemPointer ConstantPool::item(uint32_t index) const {
   if (index >= size_) {
-    throw CorruptData(romClass_.address(),
-                      fmt::format("constant {} is not among the class's {}", index, size_));
+    throw CorruptData(romClass_.address(), "constant {} is not among the class's {}", index, size_);
   }
   return J9ROMConstantPoolItemPointer::cast(romClass_.add(1)).add(index);
 }
@@ -131,7 +130,7 @@ uint32_t ConstantPool::indexOf(const Instruction& instruction) const {
 
 J9ROMNameAndSignaturePointer ConstantPool::callSite(uint32_t index) const {
   if (index >= romClass_.callSiteCount())
-    throw CorruptData(romClass_.address(), fmt::format("the class has no call site {}", index));
+    throw CorruptData(romClass_.address(), "the class has no call site {}", index);
   return romClass_.callSiteData().at(index);
 }
 

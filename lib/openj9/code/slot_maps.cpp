@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <utility>
 
@@ -114,7 +113,7 @@ SlotMap mapOperands(const RomMethod& method, const ConstantPool& constants, uint
   bytecode::FlowInput flow = flowOf(method);
   flow.descriptorOf = [&](const Instruction& each) { return constants.descriptorOf(each); };
   if (const auto map = followReferences(flow, bci)) return map->stack;
-  throw CorruptData(method.pointer().address(), fmt::format("no path leads to bytecode {}", bci));
+  throw CorruptData(method.pointer().address(), "no path leads to bytecode {}", bci);
 }
 
 }  // namespace jddr::openj9::code

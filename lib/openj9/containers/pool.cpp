@@ -1,7 +1,5 @@
 #include "openj9/containers/pool.h"
 
-#include <fmt/format.h>
-
 #include "openj9/containers/linked_list.h"
 
 namespace jddr::openj9 {
@@ -16,9 +14,8 @@ void forEachInPool(J9PoolPointer pool, const ElementVisitor& visit) {
     const auto bitmap = U32Pointer::cast(puddle.add(1));
     const VoidPointer elements = puddle.firstElementAddress();
     if (elementBytes == 0 || (U32Pointer::cast(elements) - bitmap) * 32 < int64_t{capacity})
-      throw CorruptData(puddle.address(),
-                        fmt::format("the puddle has no room for {} elements of {} bytes", capacity,
-                                    elementBytes.value()));
+      throw CorruptData(puddle.address(), "the puddle has no room for {} elements of {} bytes",
+                        capacity, elementBytes.value());
     for (uint64_t first = 0; first < capacity; first += 32) {
       const uint32_t freeBits = bitmap.at(first / 32).value();
       for (uint64_t index = first; index < std::min<uint64_t>(capacity, first + 32); ++index) {

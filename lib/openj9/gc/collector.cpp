@@ -23,7 +23,7 @@ Policy policyOf(const Jvm& jvm) {
   if (number == GcConstants::OMR_GC_POLICY_BALANCED(context)) return Policy::balanced;
   if (number == GcConstants::OMR_GC_POLICY_METRONOME(context)) return Policy::metronome;
   if (number == GcConstants::OMR_GC_POLICY_NOGC(context)) return Policy::nogc;
-  throw Unanswerable(fmt::format("OpenJ9's GC policy number {} is not supported", number));
+  throw Unanswerable("OpenJ9's GC policy number {} is not supported", number);
 }
 
 std::string_view nameOf(Policy policy) {

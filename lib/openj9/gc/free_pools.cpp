@@ -108,9 +108,10 @@ class FreePoolReader {
       for (Address entry = head.address(); entry != 0;) {
         const VmRegion* region = findByAddress(regions_, entry);
         if (region == nullptr || entry < previousEnd)
-          throw CorruptData(holder, fmt::format("the next entry is at {}; expected one further on "
-                                                "in the heap",
-                                                hex(entry)));
+          throw CorruptData(holder,
+                            "the next entry is at {}; expected one further on "
+                            "in the heap",
+                            hex(entry));
         const uint64_t bytes = sizeOfEntry(entry, *region);
         if (addressOrdered) {
           previousEnd = entry + bytes;
@@ -129,12 +130,11 @@ class FreePoolReader {
     const Parsed hole =
         parser_.parse(entry, jvm_.memory().bytes(entry, 2 * uint64_t{parser_.format().wordBytes}));
     if (hole.kind != Parsed::Kind::hole)
-      throw CorruptData(entry,
-                        fmt::format("the entry starts with {}; expected a hole's tag and size",
-                                    hex(hole.classSlot)));
+      throw CorruptData(entry, "the entry starts with {}; expected a hole's tag and size",
+                        hex(hole.classSlot));
     if (hole.heapBytes > region.range.end - entry)
-      throw CorruptData(entry, fmt::format("the entry's size, {}, overruns its region",
-                                           countOf(hole.heapBytes, "byte")));
+      throw CorruptData(entry, "the entry's size, {}, overruns its region",
+                        countOf(hole.heapBytes, "byte"));
     return hole.heapBytes;
   }
 

@@ -1,7 +1,5 @@
 #include "openj9/gc/region_table.h"
 
-#include <fmt/format.h>
-
 #include "openj9/containers/linked_list.h"
 #include "openj9/gc/collector.h"
 
@@ -18,7 +16,7 @@ std::string_view typeNameOf(MM_HeapRegionDescriptorPointer descriptor) {
   const uint32_t number = descriptor._regionType().value();
   const auto found = std::ranges::find(types->constants, number, &StructureConstant::value);
   if (found == types->constants.end() || found->name == "LAST_REGION_TYPE")
-    throw CorruptData(descriptor.address(), fmt::format("{} is no type of region", number));
+    throw CorruptData(descriptor.address(), "{} is no type of region", number);
   return found->name;
 }
 
@@ -101,7 +99,7 @@ uint64_t cellBytesOf(const VmRegion& region) {
                              .at(descriptor._sizeClass().as<uint8_t>())
                              .value();
   if (bytes == 0 || bytes % 8 != 0 || bytes > region.range.size())
-    throw CorruptData(descriptor.address(), fmt::format("cells of {} bytes are impossible", bytes));
+    throw CorruptData(descriptor.address(), "cells of {} bytes are impossible", bytes);
   return bytes;
 }
 

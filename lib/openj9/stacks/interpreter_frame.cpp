@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "base/text.h"
 #include "openj9/stacks/stack_walker.h"
@@ -22,7 +21,7 @@ FrameKind kindOfSpecialFrame(const Context& vm, const InterpreterState& state) {
   if (type == FrameTypes::J9SF_FRAME_TYPE_JIT_RESOLVE(vm)) return resolve;
   if (type == FrameTypes::J9SF_FRAME_TYPE_JIT_JNI_CALLOUT(vm)) return jniCallOut;
   if (type == FrameTypes::J9SF_FRAME_TYPE_METHODTYPE(vm)) return methodType;
-  throw CorruptData(state.sp, fmt::format("{} is no type of frame", type));
+  throw CorruptData(state.sp, "{} is no type of frame", type);
 }
 
 }  // namespace
@@ -115,7 +114,7 @@ int InterpreterFrames::bciOf(const code::Method& method, Address pc) const {
   if (isAtOrAfterInvoke(pc, placeholderPc_)) return 0;
   for (const AddressRange bytecodes : {method.bytecodes(), method.rom().bytecodes()})
     if (bytecodes.contains(pc)) return static_cast<int>(pc - bytecodes.start);
-  throw CorruptData(pc, fmt::format("the pc {} is not in {}", hex(pc), method.sourceName()));
+  throw CorruptData(pc, "the pc {} is not in {}", hex(pc), method.sourceName());
 }
 
 InterpreterState InterpreterFrames::callerOf(const StackFrame& frame) const {

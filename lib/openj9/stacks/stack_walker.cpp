@@ -1,7 +1,5 @@
 #include "openj9/stacks/stack_walker.h"
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 
 namespace jddr::openj9::stacks {
@@ -41,7 +39,7 @@ class StackWalker {
  private:
   InterpreterState walkInterpreterFrame(const InterpreterState& state) {
     if (!stack_.top.range.contains(state.sp))
-      throw CorruptData(state.sp, fmt::format("{} is outside the Java stack", hex(state.sp)));
+      throw CorruptData(state.sp, "{} is outside the Java stack", hex(state.sp));
     StackFrame& frame = add(interpreter_.read(state, j2iFrame_));
     if (frame.kind == FrameKind::callIn) entry_ = entryStateOf({context_, entry_.older});
     if (hasFlag(frame, FrameFlags::J9_STACK_FLAGS_JIT_TRANSITION_TO_INTERPRETER_MASK(context_)))
@@ -114,8 +112,8 @@ class StackWalker {
       caller = addCompiledFrame(frame, frame.pc);
     }
     if (!code_.returnsToInterpreter(caller.pc)) {
-      throw CorruptData(caller.pcAddress,
-                        fmt::format("{} is no return address of compiled code", hex(caller.pc)));
+      throw CorruptData(caller.pcAddress, "{} is no return address of compiled code",
+                        hex(caller.pc));
     }
     return resumedState({context_, entry_.i2jState});
   }

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "report/views/views.h"
 
@@ -23,7 +21,7 @@ Value drawClass(const Canvas& out, const answers::ClassDetail& detail) {
   Value::Record record{{"address", Value::Hex{klass.address}},
                        {"state", nameOfState(klass.state)},
                        {"superclass", klass.super != nullptr ? Value(klass.super->name) : Value()},
-                       {"interfaces", Value::listOf(detail.interfaces, std::identity())},
+                       {"interfaces", Value::listOf(detail.interfaces)},
                        {"modifiers", Value::Hex{detail.modifiers}},
                        {"module", Value::textOrNull(detail.module)},
                        {"source_file", Value::textOrNull(detail.sourceFile)},
@@ -44,7 +42,7 @@ Value drawClass(const Canvas& out, const answers::ClassDetail& detail) {
     record.emplace_back(key, Value::listOf(items, drawItem));
   };
   section("fields", "Fields", detail.fields, [&](const Field& field) {
-    out->line(fmt::format("  +{:<4}{} {}", field.offset, typeNameOf(field), field.name));
+    out->print("  +{:<4}{} {}", field.offset, typeNameOf(field), field.name);
     return Value::Record{{"name", field.name},
                          {"type", typeNameOf(field)},
                          {"offset", field.offset},
@@ -52,9 +50,8 @@ Value drawClass(const Canvas& out, const answers::ClassDetail& detail) {
   });
   section("statics", "Static fields", detail.statics, [&](const answers::Member& each) {
     const bool isObject = each.value.type == JavaType::reference && each.value.address() != 0;
-    out->line(fmt::format("  {} {} = {}{}", typeNameOf(*each.field), each.field->name,
-                          isObject ? hex(each.value.address()) + " " : "",
-                          out.shown(each.summary)));
+    out->print("  {} {} = {}{}", typeNameOf(*each.field), each.field->name,
+               isObject ? hex(each.value.address()) + " " : "", out.shown(each.summary));
     return Value::Record{{"name", each.field->name},
                          {"type", typeNameOf(*each.field)},
                          {"value", valueOf(each.value)},
@@ -77,7 +74,7 @@ void drawClassLayout(const Canvas& out, const answers::ClassLayout& layout) {
     return Table::Row{each.offset, each.bytes, each.type, each.name};
   };
   out->set("class", layout.klass->name);
-  out->set("fields", Value::listOf(layout.fields, field));
+  out->list("fields", layout.fields, field);
   out->line(layout.klass->name, Style::heading);
   out->show(Table::of({"offset", "bytes", "type", "name"}, layout.parts, part));
   out->line();
@@ -104,10 +101,10 @@ void draw(const Canvas& out, std::vector<const Class*> classes) {
 }
 
 void draw(const Canvas& out, const std::vector<answers::ClassDetail>& classes) {
-  out->set("classes", Value::listOf(classes, [&](const answers::ClassDetail& each) {
-             if (&each != &classes.front()) out->line();
-             return drawClass(out, each);
-           }));
+  out->list("classes", classes, [&](const answers::ClassDetail& each) {
+    if (&each != &classes.front()) out->line();
+    return drawClass(out, each);
+  });
 }
 
 void draw(const Canvas& out, answers::Loaders loaders) {

@@ -17,9 +17,8 @@ void drawRegisters(const Canvas& out, const answers::Crash& crash, const Registe
   out->line("Registers", Style::heading);
   for (size_t index = 0; index < registers.all.size(); ++index) {
     const std::string& note = crash.registerNotes[index];
-    out->line(fmt::format("\t{:6} {:#0{}x}{}{}", registers.all[index].name,
-                          registers.all[index].value, 2 + 2 * crash.pointerBytes,
-                          note.empty() ? "" : "  ", note));
+    out->print("\t{:6} {:#0{}x}{}{}", registers.all[index].name, registers.all[index].value,
+               2 + 2 * crash.pointerBytes, note.empty() ? "" : "  ", note);
   }
   out->line();
   out->line("Instructions", Style::heading);
@@ -82,9 +81,9 @@ void draw(const Canvas& out, const answers::Crash& crash) {
   if (fault.address) out->fact("Address", hex(*fault.address) + ": " + crash.addressNote);
   drawGuiltyThread(out, crash, SIZE_MAX);
   if (fault.registers) drawRegisters(out, crash, *fault.registers);
-  out->set("instructions", Value::listOf(crash.instructions, [](const Instruction& each) {
-             return Value::Record{{"address", Value::Hex{each.address}}, {"text", each.text}};
-           }));
+  out->list("instructions", crash.instructions, [](const Instruction& each) {
+    return Value::Record{{"address", Value::Hex{each.address}}, {"text", each.text}};
+  });
 }
 
 void draw(const Canvas& out, const answers::WhatIs& whatis) {

@@ -32,9 +32,9 @@ void draw(const Canvas& out, answers::Diff diff) {
                                   {"bytes_delta", total.bytesDelta()},
                                   {"instances", total.after.instances},
                                   {"bytes", total.after.bytes}});
-  out->line(fmt::format("Total: from {} in {} to {} in {} ({})", humanBytes(total.before.bytes),
-                        countOf(total.before.instances, "object"), humanBytes(total.after.bytes),
-                        countOf(total.after.instances, "object"), signedBytes(total.bytesDelta())));
+  out->print("Total: from {} in {} to {} in {} ({})", humanBytes(total.before.bytes),
+             countOf(total.before.instances, "object"), humanBytes(total.after.bytes),
+             countOf(total.after.instances, "object"), signedBytes(total.bytesDelta()));
 }
 
 void draw(const Canvas& out, const std::vector<Outcome>& outcomes) {

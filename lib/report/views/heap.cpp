@@ -35,9 +35,8 @@ void draw(const Canvas& out, answers::Histo histo) {
   out->set("filtered", histo.query.classPattern.has_value());
   out->table("classes", out.limited(std::move(table), kHistogramTextRows));
   out->set("total", Value::Record{{"instances", instances}, {"bytes", bytes}});
-  out->line(fmt::format("Total: {} of {}, {}",
-                        countOf(instances, histo.query.live ? "live object" : "object"),
-                        countOf(classCount, "class", "classes"), humanBytes(bytes)));
+  out->print("Total: {} of {}, {}", countOf(instances, histo.query.live ? "live object" : "object"),
+             countOf(classCount, "class", "classes"), humanBytes(bytes));
 }
 
 void draw(const Canvas& out, answers::Objects objects) {

@@ -124,11 +124,10 @@ void draw(const Canvas& out, const answers::Info& info) {
   };
   const Table abilities = Table::of({"commands", "status", "reason"}, health.abilities, ability);
   out->setAll({{"dump", dumpValue(out, info.dump)}, {"vm", vmValue(out, info)}});
-  out->set("health",
-           Value::Record{{"heap_bytes", health.heapBytes},
-                         {"heap_missing_bytes", health.missingHeapBytes},
-                         {"abilities", abilities.toValue()},
-                         {"recognised", Value::listOf(info.recognised, std::identity())}});
+  out->set("health", Value::Record{{"heap_bytes", health.heapBytes},
+                                   {"heap_missing_bytes", health.missingHeapBytes},
+                                   {"abilities", abilities.toValue()},
+                                   {"recognised", Value::listOf(info.recognised)}});
   for (const InfoFact& fact : factsOf(out, info)) out->fact(fact.label, fact.text);
   if (health.heapBytes)
     out->fact("Heap in use",

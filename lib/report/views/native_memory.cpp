@@ -64,10 +64,10 @@ Table callSiteTable(std::vector<CallSiteTotal> sites) {
 
 void draw(const Canvas& out, const answers::Native& native) {
   drawFootprint(out, native);
-  out->set("categories", Value::listOf(native.categories, categoryValue));
+  out->list("categories", native.categories, categoryValue);
   out->line();
   if (native.categories.empty()) {
-    if (!native.advice.empty()) out->line(fmt::format("({})", native.advice), Style::faint);
+    if (!native.advice.empty()) out->print<Style::faint>("({})", native.advice);
     return;
   }
   std::vector<Table::Row> rows;
@@ -87,7 +87,7 @@ void draw(const Canvas& out, answers::CallSites sites) {
                         countOf(blocks, "block"), sites.damaged.size()),
             sites.damaged.empty() ? Style::plain : Style::alert);
   out->set("total", Value::Record{{"blocks", blocks}, {"bytes", bytes}});
-  out->set("damaged", Value::listOf(sites.damaged, allocationValue));
+  out->list("damaged", sites.damaged, allocationValue);
 }
 
 }  // namespace jddr

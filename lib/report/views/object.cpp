@@ -37,12 +37,11 @@ class ObjectView {
     if (header.identityHash) parts.push_back(fmt::format("identity hash {}", *header.identityHash));
     std::erase(parts, "");
     line(fmt::format("header {}: {}", hex(header.word), fmt::join(parts, ", ")), Style::faint);
-    record_.emplace_back("header",
-                         Value::Record{{"word", Value::Hex{header.word}},
-                                       {"identity_hash", header.identityHash},
-                                       {"age", header.age},
-                                       {"lock", Value::textOrNull(header.lock)},
-                                       {"flags", Value::listOf(header.flags, std::identity())}});
+    record_.emplace_back("header", Value::Record{{"word", Value::Hex{header.word}},
+                                                 {"identity_hash", header.identityHash},
+                                                 {"age", header.age},
+                                                 {"lock", Value::textOrNull(header.lock)},
+                                                 {"flags", Value::listOf(header.flags)}});
   }
 
   void drawFields(const std::vector<Member>& fields) {
@@ -138,9 +137,8 @@ Value valueOf(const JavaValue& value) {
 
 void draw(const Canvas& out, const answers::ObjectDetail& object) {
   const std::string length = object.klass->isArray() ? ", length " + withCommas(object.length) : "";
-  out->line(fmt::format("{} at {}, {}{}", object.klass->name, hex(object.address),
-                        humanBytes(object.bytes), length),
-            Style::heading);
+  out->print<Style::heading>("{} at {}, {}{}", object.klass->name, hex(object.address),
+                             humanBytes(object.bytes), length);
   out->setAll(ObjectView(out, 1).draw(object));
 }
 

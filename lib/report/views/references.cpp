@@ -54,10 +54,9 @@ void drawPath(const Canvas& out, const std::string& root, RootPath path) {
   out->line("Root: " + root);
   path = folded(std::move(path));
   for (const PathStep& step : path.steps) {
-    out->line(fmt::format("  {}  {}", hex(step.object.address), stepText(step)));
+    out->print("  {}  {}", hex(step.object.address), stepText(step));
     if (step.foldedSteps != 0)
-      out->line(fmt::format("  ... {} more like this", countOf(step.foldedSteps, "step")),
-                Style::faint);
+      out->print<Style::faint>("  ... {} more like this", countOf(step.foldedSteps, "step"));
   }
 }
 
@@ -86,8 +85,8 @@ void draw(const Canvas& out, const answers::Referrers& referrers) {
   for (const Root& root : firstOf(referrers.roots, kReferenceTextRows))
     out->line("Root: " + referrers.describeRoot(root));
   if (referrers.roots.size() > kReferenceTextRows)
-    out->line(fmt::format("({} in all)", countOf(referrers.roots.size(), "root")), Style::faint);
-  out->set("roots", Value::listOf(referrers.roots, rootValue));
+    out->print<Style::faint>("({} in all)", countOf(referrers.roots.size(), "root"));
+  out->list("roots", referrers.roots, rootValue);
   const auto row = [](const answers::Referrer& each) -> Table::Row {
     return {Value::address(each.object.address),
             each.className(),
@@ -107,19 +106,17 @@ void draw(const Canvas& out, const answers::Paths& paths) {
   if (paths.query.all)
     out->setAll({{"paths", Value::listOf(paths.paths, pathKeys)}, {"total_paths", paths.total}});
   if (count == 0) {
-    out->line(fmt::format("The {} at {} is dead: {}.", paths.klass->name, hex(paths.query.address),
-                          paths.query.weak
-                              ? "no path leads to it"
-                              : "no strong path leads to it; --weak looks for a weak one"));
+    out->print("The {} at {} is dead: {}.", paths.klass->name, hex(paths.query.address),
+               paths.query.weak ? "no path leads to it"
+                                : "no strong path leads to it; --weak looks for a weak one");
   }
   for (size_t index = 0; index < count; ++index) {
     if (index != 0) out->line();
     drawPath(out, paths.rootDescriptions[index], paths.paths[index]);
   }
   if (count < paths.total) {
-    out->line(fmt::format("({} of {} paths; --limit N shows more, --limit 0 all)",
-                          withCommas(count), withCommas(paths.total)),
-              Style::faint);
+    out->print<Style::faint>("({} of {} paths; --limit N shows more, --limit 0 all)",
+                             withCommas(count), withCommas(paths.total));
   }
 }
 

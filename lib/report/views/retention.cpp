@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "report/views/views.h"
 
@@ -49,14 +47,14 @@ Value suspectValue(const LeakSuspect& suspect) {
 void drawSuspect(const Canvas& out, size_t number, const LeakSuspect& suspect,
                  const std::string& root) {
   out->line();
-  out->line(fmt::format("Suspect {}: {}", number, suspect.summary), Style::heading);
+  out->print<Style::heading>("Suspect {}: {}", number, suspect.summary);
   if (suspect.instances > 1) out->line("The path to the largest:");
   drawPath(out, root, suspect.path);
   const std::vector<HistogramRow>& rows = suspect.holds.rows;
-  out->line(fmt::format("Holds {}:", countOf(suspect.holds.total.instances, "object")));
+  out->print("Holds {}:", countOf(suspect.holds.total.instances, "object"));
   for (const HistogramRow& row : firstOf(rows, kHeldTextRows))
-    out->line(fmt::format("  {:>10}  {:>11}  {}", humanBytes(row.tally.bytes),
-                          withCommas(row.tally.instances), row.name));
+    out->print("  {:>10}  {:>11}  {}", humanBytes(row.tally.bytes), withCommas(row.tally.instances),
+               row.name);
   if (rows.size() > kHeldTextRows)
     out->line("  ... and " + countOf(rows.size() - kHeldTextRows, "more class", "more classes"),
               Style::faint);
@@ -87,11 +85,11 @@ void draw(const Canvas& out, answers::Leaks leaks) {
   const Table table = out.limited(Table::of(
       {"kind", "address", "class", "instances", "retained_bytes", "share"}, leaks.suspects, row));
   leaks.suspects.resize(table.rowCount);
-  out->set("suspects", Value::listOf(leaks.suspects, suspectValue));
+  out->list("suspects", leaks.suspects, suspectValue);
   if (leaks.suspects.empty()) {
-    return out->line(fmt::format(
+    return out->print(
         "No suspects: no object or class retains {:.0f}% of it. Try --min-share or 'dominators'.",
-        leaks.minShare * 100));
+        leaks.minShare * 100);
   }
   out->show(table);
   for (size_t index = 0; index < leaks.suspects.size(); ++index)
@@ -131,9 +129,9 @@ void draw(const Canvas& out, const std::vector<Tile>& treemap) {
                          {"field", Value::textOrNull(each.field)},
                          {"address", Value::address(each.address)},
                          {"retained_bytes", each.retainedBytes},
-                         {"children", Value::listOf(each.children, std::identity())}};
+                         {"children", Value::listOf(each.children)}};
   };
-  out->set("nodes", Value::listOf(treemap, tile));
+  out->list("nodes", treemap, tile);
 }
 
 }  // namespace jddr

@@ -44,8 +44,7 @@ std::string describeNativeFrame(const answers::NativeStack& stack, const NativeF
 }
 
 void drawOmittedFrames(const Canvas& out, size_t count, size_t maxFrames) {
-  if (count > maxFrames)
-    out->line(fmt::format("\t... {} more", withCommas(count - maxFrames)), Style::faint);
+  if (count > maxFrames) out->print<Style::faint>("\t... {} more", withCommas(count - maxFrames));
 }
 
 }  // namespace
@@ -86,8 +85,8 @@ Value deadlocksValue(const std::vector<Deadlock>& cycles, const answers::LockCla
 
 void StackView::nativeFrames(const answers::NativeStack& stack) const {
   for (const NativeFrame& frame : firstOf(stack.frames, maxFrames))
-    out->line(fmt::format("\t{:#018x} {}{}", frame.pc, describeNativeFrame(stack, frame),
-                          frame.guessed ? " [guessed]" : ""));
+    out->print("\t{:#018x} {}{}", frame.pc, describeNativeFrame(stack, frame),
+               frame.guessed ? " [guessed]" : "");
   drawOmittedFrames(out, stack.frames.size(), maxFrames);
 }
 
@@ -98,13 +97,11 @@ std::string StackView::describeLock(Address object) const {
 
 void StackView::heading(const Thread& thread) const {
   const WaitWords words = wordsOf(thread);
-  out->line(
-      fmt::format("\"{}\" #{}{}{} prio={} tid={:#018x} nid={:#x} {}", thread.name, thread.javaId,
-                  thread.isVirtual ? " virtual" : "", thread.daemon ? " daemon" : "",
-                  thread.priority, thread.address, thread.nativeId, words.activity),
-      Style::heading);
-  out->line(
-      fmt::format("   java.lang.Thread.State: {}{}", nameOf(thread.state), words.stateDetail));
+  out->print<Style::heading>("\"{}\" #{}{}{} prio={} tid={:#018x} nid={:#x} {}", thread.name,
+                             thread.javaId, thread.isVirtual ? " virtual" : "",
+                             thread.daemon ? " daemon" : "", thread.priority, thread.address,
+                             thread.nativeId, words.activity);
+  out->print("   java.lang.Thread.State: {}{}", nameOf(thread.state), words.stateDetail);
 }
 
 void StackView::frames(const std::vector<Frame>& stack, const Thread* thread) const {
@@ -113,7 +110,7 @@ void StackView::frames(const std::vector<Frame>& stack, const Thread* thread) co
     if (thread == nullptr) continue;
     const std::string_view verb = wordsOf(*thread).lockVerb;
     if (&frame == &stack.front() && thread->waitObject != 0 && !verb.empty())
-      out->line(fmt::format("\t- {} {}", verb, describeLock(thread->waitObject)));
+      out->print("\t- {} {}", verb, describeLock(thread->waitObject));
     for (const Address object : frame.lockedObjects)
       out->line("\t- locked " + describeLock(object));
   }
@@ -125,13 +122,12 @@ void StackView::deadlock(const Deadlock& cycle) const {
   out->line("=============================");
   for (size_t index = 0; index < cycle.size(); ++index) {
     const DeadlockedThread& each = cycle[index];
-    out->line(fmt::format("\"{}\":", each.thread->name));
-    out->line(fmt::format(
-        "  waiting {} {}{},", each.onMonitor ? "to lock monitor" : "for ownable synchronizer",
-        describeLock(each.lock),
-        each.thread->state == ThreadState::timedWaiting ? " with a timeout" : ""));
-    out->line(
-        fmt::format("  which is held by \"{}\"", cycle[(index + 1) % cycle.size()].thread->name));
+    out->print("\"{}\":", each.thread->name);
+    out->print("  waiting {} {}{},",
+               each.onMonitor ? "to lock monitor" : "for ownable synchronizer",
+               describeLock(each.lock),
+               each.thread->state == ThreadState::timedWaiting ? " with a timeout" : "");
+    out->print("  which is held by \"{}\"", cycle[(index + 1) % cycle.size()].thread->name);
   }
   out->line();
 }

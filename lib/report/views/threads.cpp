@@ -36,9 +36,8 @@ Value drawGroup(const StackView& view, const std::vector<ThreadStack>& stacks,
   for (const size_t each : firstOf(group, kNamesPerGroup))
     names += fmt::format("{}\"{}\"", names.empty() ? "" : ", ", stacks[each].thread.name);
   if (group.size() > kNamesPerGroup) names += ", ...";
-  view.out->line(
-      fmt::format("{}, {}: {}", countOf(group.size(), "thread"), nameOf(first.thread.state), names),
-      Style::heading);
+  view.out->print<Style::heading>("{}, {}: {}", countOf(group.size(), "thread"),
+                                  nameOf(first.thread.state), names);
   view.frames(first.frames, group.size() == 1 ? &first.thread : nullptr);
   view.out->line();
   return Value::Record{
@@ -64,8 +63,8 @@ Value drawLocal(const Canvas& out, const answers::Local& slot) {
     value += fmt::format(" ({})", static_cast<int32_t>(slot.value));
   for (const std::string& part : {slot.className, summary})
     if (!part.empty()) value += " " + part;
-  out->line(fmt::format("    {:#014x}  {:10}  {}{}{}{}", slot.address, slot.role, slot.name,
-                        slot.name.empty() ? "" : " = ", value, slot.guessed ? " [guessed]" : ""));
+  out->print("    {:#014x}  {:10}  {}{}{}{}", slot.address, slot.role, slot.name,
+             slot.name.empty() ? "" : " = ", value, slot.guessed ? " [guessed]" : "");
   return Value::Record{{"role", slot.role},
                        {"name", Value::textOrNull(slot.name)},
                        {"address", Value::address(slot.address)},
@@ -78,15 +77,15 @@ Value drawLocal(const Canvas& out, const answers::Local& slot) {
 
 Value drawLock(const StackView& view, const answers::Locks& locks, const Monitor& lock) {
   const Canvas& out = view.out;
-  out->line(fmt::format("{}, {}", view.describeLock(lock.object), lock.kind), Style::heading);
+  out->print<Style::heading>("{}, {}", view.describeLock(lock.object), lock.kind);
   if (lock.owner != 0) {
-    out->line(fmt::format("  held by \"{}\"{}", locks.threadNames.at(lock.owner),
-                          lock.entries > 1 ? fmt::format(", {} times", lock.entries) : ""));
+    out->print("  held by \"{}\"{}", locks.threadNames.at(lock.owner),
+               lock.entries > 1 ? fmt::format(", {} times", lock.entries) : "");
   }
   Value::List waiters;
   const auto drawWaiters = [&](std::string_view verb, const std::vector<Address>& objects) {
     return Value::listOf(objects, [&](Address object) {
-      out->line(fmt::format("  {} by \"{}\"", verb, locks.threadNames.at(object)));
+      out->print("  {} by \"{}\"", verb, locks.threadNames.at(object));
       return waiters.emplace_back(locks.threadNames.at(object));
     });
   };
@@ -114,18 +113,16 @@ void draw(const Canvas& out, answers::ThreadDump threads) {
   const answers::ThreadsQuery& query = threads.query;
   const StackView view{out, threads.deadlocks.lockClasses,
                        query.showFrames == 0 ? SIZE_MAX : query.showFrames, query.showDetail};
-  out->line(fmt::format("Full thread dump {}:", threads.vm));
+  out->print("Full thread dump {}:", threads.vm);
   out->line();
   if (query.grouped) {
-    out->set("groups", Value::listOf(threads.groups, [&](const auto& group) {
-               return drawGroup(view, *stacks, group);
-             }));
+    out->list("groups", threads.groups,
+              [&](const auto& group) { return drawGroup(view, *stacks, group); });
   } else {
     for (const ThreadStack& stack : *stacks) drawStack(view, stack, query.showNative);
   }
   if (const size_t total = threads.deadlocks.threads->all().size(); stacks->size() != total)
-    out->line(fmt::format("({} of {})", withCommas(stacks->size()), countOf(total, "thread")),
-              Style::faint);
+    out->print<Style::faint>("({} of {})", withCommas(stacks->size()), countOf(total, "thread"));
   for (const Deadlock& cycle : threads.deadlocks.cycles) view.deadlock(cycle);
   if (threads.omitsVirtual)
     out->line("(the program also uses virtual threads; --virtual shows them)", Style::faint);
@@ -133,8 +130,8 @@ void draw(const Canvas& out, answers::ThreadDump threads) {
 
 void draw(const Canvas& out, const answers::Frames& frames) {
   const auto drawFrame = [&](const answers::FrameDetail& frame) {
-    out->line(fmt::format("#{} {} [{}]", frame.number, describeFrame(frame), nameOf(frame.type)),
-              Style::heading);
+    out->print<Style::heading>("#{} {} [{}]", frame.number, describeFrame(frame),
+                               nameOf(frame.type));
     Value::Record record = frameRecord(frame);
     record.emplace_back("number", frame.number);
     record.emplace_back("slots", Value::listOf(frame.locals, std::bind_front(drawLocal, out)));
@@ -147,9 +144,7 @@ void draw(const Canvas& out, const answers::Frames& frames) {
 
 void draw(const Canvas& out, const answers::Locks& locks) {
   const StackView view{out, locks.lockClasses};
-  out->set("locks", Value::listOf(locks.locks, [&](const Monitor& lock) {
-             return drawLock(view, locks, lock);
-           }));
+  out->list("locks", locks.locks, [&](const Monitor& lock) { return drawLock(view, locks, lock); });
   out->line(countOf(locks.total, "lock") + " held or waited for.");
 }
 

@@ -50,7 +50,7 @@ void drawCycles(const Canvas& out, const std::vector<Deadlock>& cycles) {
   for (const Deadlock& cycle : firstOf(cycles, kTriageDeadlocks))
     out->line("\t" + describeCycle(cycle));
   if (cycles.size() > kTriageDeadlocks)
-    out->line(fmt::format("\t... {} more", cycles.size() - kTriageDeadlocks), Style::faint);
+    out->print<Style::faint>("\t... {} more", cycles.size() - kTriageDeadlocks);
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ void draw(const Canvas& out, const answers::Triage& triage) {
                {"heap", heap},
                {"verdict", out.shown(triage.verdict.text)},
                {"signature", out.shown(triage.verdict.signature)},
-               {"next", Value::listOf(triage.next, std::identity())}});
+               {"next", Value::listOf(triage.next)}});
 }
 
 void draw(const Canvas& out, const answers::Fleet& fleet) {
@@ -97,7 +97,7 @@ void draw(const Canvas& out, const answers::Fleet& fleet) {
   };
   const auto drawDumps = [&](const std::vector<size_t>& group) {
     const std::string signature = out.shown(fleet.dumps[group.front()].verdict.signature);
-    out->line(fmt::format("{}: {}", countOf(group.size(), "dump"), signature), Style::heading);
+    out->print<Style::heading>("{}: {}", countOf(group.size(), "dump"), signature);
     Value::Record keys{{"signature", signature}, {"dumps", Value::listOf(group, drawDump)}};
     out->line();
     return keys;

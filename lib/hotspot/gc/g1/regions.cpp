@@ -16,7 +16,7 @@ std::vector<G1Region> listG1Regions(const Context& context, Diagnostics& damage)
   context.memory().bytes(table._base().address(), table._length().slotsToBytes().value());
   const AddressRange reserved = reservedHeap(context);
   if (count == 0 || reserved.size() % count != 0 || !std::has_single_bit(reserved.size() / count))
-    throw CorruptData(table.address(), fmt::format("{} regions do not make up the heap", count));
+    throw CorruptData(table.address(), "{} regions do not make up the heap", count);
   const uint64_t regionBytes = reserved.size() / count;
   std::vector<G1Region> regions;
   for (uint32_t index = 0; index < count; ++index) {

@@ -1,7 +1,5 @@
 #include "hotspot/gc/zgc/z_heap.h"
 
-#include <fmt/format.h>
-
 #include "hotspot/gc/collector.h"
 #include "structures/hotspot/vm.h"
 
@@ -18,7 +16,7 @@ ZHeapView::ZHeapView(const Context& context)
   offsetMask = variable ? variable->at(0).value() : ZGlobalsPointer::offsetMask(context);
   if (!std::has_single_bit(offsetMask + 1) || offsetMask >> kMaxOffsetBits != 0 ||
       granuleShift < kLeastGranuleShift || granuleShift > kMaxOffsetBits)
-    throw CorruptData(globals.address(), fmt::format("ZGC's offset mask is {:#x}", offsetMask));
+    throw CorruptData(globals.address(), "ZGC's offset mask is {:#x}", offsetMask);
   view = generational ? offsetMask + 1 : globals._ZAddressGoodMask().at(0).value();
 }
 
