@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "commands/common_options.h"
-#include "commands/suggestions.h"
 
 namespace jddr {
 namespace {

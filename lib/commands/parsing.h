@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <iosfwd>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "commands/invocation.h"
@@ -24,5 +27,15 @@ Arguments extractOptions(const std::vector<Parameter>& options, Words& words);
 
 /// "a,,b" gives "a", "" and "b". jdmpview and DDR join a command's arguments with commas.
 Words splitAt(char separator, std::string_view text);
+
+/// Calls `visit` with each line of a script, as it arrives, until it returns false. The script is
+/// UTF-8, or UTF-16 with a byte-order mark; the lines have no marks or line ends.
+void forEachScriptLine(std::istream& in, const std::function<bool(const std::string&)>& visit);
+
+/// Throws UsageError if the file cannot be read, or is too large to be a script.
+std::vector<std::string> readScript(const std::string& path);
+
+/// "; did you mean 'histo'?", naming the candidates nearest to `typed`. Empty if none is near.
+std::string didYouMean(std::string_view typed, const std::vector<std::string>& candidates);
 
 }  // namespace jddr

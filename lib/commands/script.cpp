@@ -1,5 +1,3 @@
-#include "commands/script.h"
-
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/ConvertUTF.h>
 
@@ -9,6 +7,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "commands/parsing.h"
 
 namespace jddr {
 namespace {

@@ -1,5 +1,3 @@
-#include "commands/suggestions.h"
-
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -7,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "commands/parsing.h"
 
 namespace jddr {
 namespace {

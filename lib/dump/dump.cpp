@@ -10,7 +10,6 @@
 
 #include "dump/mapped_file.h"
 #include "dump/read_dump.h"
-#include "dump/unpack.h"
 
 namespace jddr {
 namespace {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <list>
+
 #include "dump/dump.h"
 #include "dump/elf_image.h"
+#include "dump/scratch_file.h"
 
 namespace jddr {
 
@@ -36,5 +39,18 @@ FileKind kindOfFile(Bytes start);
 
 /// Completes "FILE is ..." for a file that is no dump that we read, with the tool to use instead.
 std::string describeOtherFile(Bytes start);
+
+/// What came out of a compressed file, an archive or a pipe.
+struct Unpacked {
+  std::list<ScratchFile> files;
+  std::string dumpPath;
+  std::string container;
+  std::vector<PackedFile> packedFiles;
+  Diagnostics damage;
+};
+
+/// Unpacks the first dump in an open file, and the libraries that came with it. Throws
+/// Unanswerable, saying what the file `name` is instead, if it holds none.
+Unpacked unpackDump(int descriptor, const std::string& name, Progress& progress);
 
 }  // namespace jddr

@@ -1,5 +1,3 @@
-#include "dump/unpack.h"
-
 #include <fmt/format.h>
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/CRC.h>

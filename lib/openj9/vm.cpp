@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/text.h"
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 
 namespace jddr::openj9 {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "commands/common_options.h"
-#include "commands/script.h"
+#include "commands/parsing.h"
 
 namespace jddr {
 namespace {

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "commands/common_options.h"
 #include "commands/inspect/expression.h"
-#include "ddr/inspect/structure_names.h"
-#include "shell/repl.h"
+#include "ddr/inspect/field_text.h"
+#include "shell/program.h"
 
 namespace jddr {
 namespace {

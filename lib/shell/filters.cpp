@@ -4,7 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "base/text.h"
-#include "commands/suggestions.h"
+#include "commands/parsing.h"
 
 namespace jddr {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "commands/suggestions.h"
+#include "commands/parsing.h"
 #include "ddr/jdmpview/missing_commands.h"
 #include "shell/command_table.h"
 #include "shell/help.h"

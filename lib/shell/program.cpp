@@ -5,10 +5,9 @@
 #include <iostream>
 
 #include "base/parallel.h"
-#include "commands/script.h"
+#include "commands/parsing.h"
 #include "shell/command_line.h"
 #include "shell/interpreter.h"
-#include "shell/repl.h"
 
 namespace jddr {
 namespace {

@@ -1,5 +1,3 @@
-#include "shell/repl.h"
-
 #include <fmt/format.h>
 #include <histedit.h>
 
@@ -7,6 +5,7 @@
 #include <iostream>
 
 #include "report/writers.h"
+#include "shell/program.h"
 
 namespace jddr {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "commands/script.h"
+#include "commands/parsing.h"
 #include "commands/workspace.h"
 #include "report/views/views.h"
 #include "shell/command_table.h"

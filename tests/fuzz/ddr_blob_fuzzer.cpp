@@ -1,8 +1,7 @@
 // OpenJ9's DDR blob, read as each kind of machine would.
 
 #include "fuzz/structure_tour.h"
-#include "openj9/bootstrap/blob.h"
-#include "openj9/bootstrap/type_names.h"
+#include "openj9/bootstrap/bootstrap.h"
 #include "support/memory_image.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -4,7 +4,7 @@
 
 #include "analysis/gates/baseline.h"
 #include "base/text.h"
-#include "commands/script.h"
+#include "commands/parsing.h"
 #include "fuzz/answer_check.h"
 #include "generator/manifest.h"
 #include "golden/dumps/golden_dump.h"

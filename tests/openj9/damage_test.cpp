@@ -1,5 +1,5 @@
 // One defect each that leaves every read possible, so that only a cross-check can see it.
-#include "openj9/containers/hash_table.h"
+#include "openj9/containers/containers.h"
 #include "openj9/gc/collector.h"
 #include "openj9/vm.h"
 #include "support/catch.h"

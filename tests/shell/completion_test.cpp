@@ -1,4 +1,4 @@
-#include "shell/repl.h"
+#include "shell/program.h"
 #include "support/catch.h"
 #include "support/dump_files.h"
 #include "support/openj9/j9_vm.h"

@@ -1,7 +1,6 @@
-#include "commands/inspect/c_value.h"
-
 #include <bit>
 
+#include "commands/inspect/expression.h"
 #include "types/structure_pointer.h"
 
 namespace jddr {

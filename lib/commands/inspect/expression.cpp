@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "commands/inspect/field_path.h"
 
 namespace jddr {
 namespace {

@@ -1,9 +1,7 @@
-#include "commands/inspect/field_path.h"
-
 #include "analysis/class_selection.h"
 #include "base/text.h"
-#include "commands/inspect/structure_lookup.h"
-#include "commands/suggestions.h"
+#include "commands/inspect/expression.h"
+#include "commands/parsing.h"
 
 namespace jddr {
 namespace {

@@ -1,8 +1,7 @@
-#include "commands/inspect/structure_lookup.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "commands/inspect/expression.h"
 
 namespace jddr {
 

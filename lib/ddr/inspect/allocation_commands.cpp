@@ -2,7 +2,7 @@
 #include "commands/inspect/expression.h"
 #include "commands/parsing.h"
 #include "ddr/groups.h"
-#include "ddr/inspect/structure_names.h"
+#include "ddr/inspect/field_text.h"
 #include "report/views/views.h"
 
 namespace jddr {

@@ -1,5 +1,3 @@
-#include "ddr/inspect/constant_names.h"
-
 #include <fmt/format.h>
 
 #include <array>
@@ -7,6 +5,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "ddr/inspect/field_text.h"
 
 namespace jddr {
 namespace {

@@ -6,9 +6,7 @@
 #include <bit>
 
 #include "base/text.h"
-#include "ddr/inspect/structure_names.h"
 #include "openj9/classes/ram_class.h"
-#include "openj9/classes/rom_class.h"
 #include "openj9/vm.h"
 
 namespace jddr {

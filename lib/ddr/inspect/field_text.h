@@ -1,7 +1,8 @@
 #pragma once
 
-#include "commands/inspect/c_value.h"
+#include "commands/inspect/expression.h"
 #include "commands/invocation.h"
+#include "commands/parsing.h"
 
 namespace jddr {
 
@@ -22,5 +23,23 @@ std::string nameOfPointee(const Invocation& call, std::string_view type, Address
 
 /// The VM's own spelling of a class: "java/lang/String", "[B".
 std::string internalNameOf(const Class& klass);
+
+/// The name of each bit of `flags` among the dump's constants that begin with `prefix`. Bits that
+/// have none come last, as one number.
+Words flagNames(const Context& context, std::string_view prefix, uint64_t flags);
+
+/// An enumerator's name, or flags joined by " | ". Empty if the field is known as neither.
+std::string constantNames(const Context& context, const Structure& owner,
+                          const StructureField& field, const CValue& read);
+
+/// "!j9class" and its kin.
+Words structureCommands(const Jvm& jvm);
+
+/// "0x00000000FFE01234": as wide as the target's pointers, as DDR prints them.
+std::string paddedAddress(const Context& context, Address address);
+/// The command that shows what is at `address`: "!j9class 0x...", or "!j9x 0x..." for a type that
+/// the dump does not describe.
+std::string commandShowing(const Jvm& jvm, std::string_view type, Address address);
+std::string commandShowingClass(const Jvm& jvm, const Class& klass);
 
 }  // namespace jddr

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "commands/groups.h"
 #include "ddr/groups.h"
-#include "ddr/inspect/structure_names.h"
-#include "openj9/native_memory/thread_storage.h"
+#include "ddr/inspect/field_text.h"
+#include "openj9/native_memory/allocations.h"
 #include "report/views/views.h"
 
 namespace jddr {

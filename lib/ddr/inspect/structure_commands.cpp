@@ -2,11 +2,9 @@
 
 #include "base/text.h"
 #include "commands/inspect/expression.h"
-#include "commands/suggestions.h"
+#include "commands/parsing.h"
 #include "ddr/groups.h"
-#include "ddr/inspect/constant_names.h"
 #include "ddr/inspect/field_text.h"
-#include "ddr/inspect/structure_names.h"
 
 namespace jddr {
 namespace {

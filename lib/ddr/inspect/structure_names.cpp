@@ -1,9 +1,8 @@
-#include "ddr/inspect/structure_names.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "ddr/groups.h"
+#include "ddr/inspect/field_text.h"
 #include "ddr/jdmpview/missing_commands.h"
 
 namespace jddr {

@@ -2,10 +2,9 @@
 
 #include "analysis/class_selection.h"
 #include "base/text.h"
-#include "commands/inspect/field_path.h"
+#include "commands/inspect/expression.h"
 #include "ddr/groups.h"
 #include "ddr/inspect/field_text.h"
-#include "ddr/inspect/structure_names.h"
 #include "jvm/heap_walk.h"
 #include "report/views/views.h"
 

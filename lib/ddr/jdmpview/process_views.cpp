@@ -5,10 +5,9 @@
 #include "analysis/threads/thread_set.h"
 #include "base/text.h"
 #include "ddr/groups.h"
-#include "ddr/inspect/constant_names.h"
-#include "ddr/inspect/structure_names.h"
+#include "ddr/inspect/field_text.h"
 #include "memory/address_space.h"
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "structures/openj9/ras.h"
 
 namespace jddr {

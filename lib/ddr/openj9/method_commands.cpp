@@ -8,7 +8,6 @@
 #include "ddr/groups.h"
 #include "ddr/openj9/views.h"
 #include "openj9/classes/ram_class.h"
-#include "openj9/classes/rom_class.h"
 
 namespace jddr::ddr {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands/inspect/expression.h"
-#include "ddr/inspect/structure_names.h"
+#include "ddr/inspect/field_text.h"
 
 namespace jddr::ddr {
 

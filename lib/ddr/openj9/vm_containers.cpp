@@ -2,8 +2,7 @@
 
 #include "base/text.h"
 #include "ddr/groups.h"
-#include "openj9/containers/hash_table.h"
-#include "openj9/containers/segment_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/region_table.h"
 

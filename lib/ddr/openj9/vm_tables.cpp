@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "ddr/groups.h"
 #include "jdk/object_reader.h"
-#include "openj9/classes/modules.h"
+#include "openj9/classes/ram_class.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/tables.h"
 

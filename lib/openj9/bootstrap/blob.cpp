@@ -1,9 +1,7 @@
-#include "openj9/bootstrap/blob.h"
-
 #include <fmt/format.h>
 
 #include "base/errors.h"
-#include "openj9/bootstrap/type_names.h"
+#include "openj9/bootstrap/bootstrap.h"
 
 namespace jddr::openj9 {
 namespace {

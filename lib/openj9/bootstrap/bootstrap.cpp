@@ -6,8 +6,6 @@
 #include <fstream>
 
 #include "base/text.h"
-#include "openj9/bootstrap/blob.h"
-#include "openj9/bootstrap/type_names.h"
 #include "openj9/vm.h"
 
 namespace jddr::openj9 {

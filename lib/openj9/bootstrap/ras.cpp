@@ -1,9 +1,8 @@
-#include "openj9/bootstrap/ras.h"
-
 #include <algorithm>
 #include <cstring>
 
 #include "base/text.h"
+#include "openj9/bootstrap/bootstrap.h"
 
 namespace jddr::openj9 {
 namespace {

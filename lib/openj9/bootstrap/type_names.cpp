@@ -1,9 +1,9 @@
-#include "openj9/bootstrap/type_names.h"
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <string>
+
+#include "openj9/bootstrap/bootstrap.h"
 
 namespace jddr::openj9 {
 namespace {

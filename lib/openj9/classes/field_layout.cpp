@@ -1,11 +1,8 @@
-#include "openj9/classes/field_layout.h"
-
 #include <array>
 #include <utility>
 
 #include "openj9/classes/ram_class.h"
-#include "openj9/classes/rom_class.h"
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/vm.h"
 
 // The rules are those of runtime/vm/resolvefield.cpp and ObjectFieldInfo.cpp.

@@ -1,7 +1,6 @@
-#include "openj9/classes/modules.h"
-
 #include "jdk/object_reader.h"
-#include "openj9/containers/hash_table.h"
+#include "openj9/classes/ram_class.h"
+#include "openj9/containers/containers.h"
 #include "openj9/vm.h"
 
 namespace jddr::openj9 {

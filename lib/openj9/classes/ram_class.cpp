@@ -1,7 +1,7 @@
 #include "openj9/classes/ram_class.h"
 
 #include "jvm/java_type.h"
-#include "openj9/containers/segment_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/vm.h"
 
 namespace jddr::openj9 {

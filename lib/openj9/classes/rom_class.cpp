@@ -1,7 +1,6 @@
-#include "openj9/classes/rom_class.h"
-
 #include <bit>
 
+#include "openj9/classes/ram_class.h"
 #include "openj9/vm.h"
 
 namespace jddr::openj9 {

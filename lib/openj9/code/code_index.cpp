@@ -3,9 +3,7 @@
 #include <set>
 
 #include "openj9/classes/ram_class.h"
-#include "openj9/classes/rom_class.h"
-#include "openj9/containers/avl_tree.h"
-#include "openj9/containers/segment_list.h"
+#include "openj9/containers/containers.h"
 
 namespace jddr::openj9::code {
 namespace {

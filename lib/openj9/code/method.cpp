@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "openj9/classes/ram_class.h"
-#include "openj9/classes/rom_class.h"
 #include "openj9/vm.h"
 #include "structures/openj9/code.h"
 

@@ -1,5 +1,4 @@
-#include "openj9/containers/hash_table.h"
-
+#include "openj9/containers/containers.h"
 #include "types/linked_list.h"
 
 namespace jddr::openj9 {

@@ -1,6 +1,4 @@
-#include "openj9/containers/pool.h"
-
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 
 namespace jddr::openj9 {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "openj9/classes/field_layout.h"
+#include "openj9/classes/ram_class.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/dark_matter.h"
 #include "openj9/gc/region_table.h"

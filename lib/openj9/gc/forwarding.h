@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "openj9/gc/collector.h"
 #include "openj9/gc/object_format.h"
-#include "openj9/gc/open_buffers.h"
 
 namespace jddr::openj9::gc {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/object_model.h"
 #include "openj9/gc/region_table.h"

@@ -3,6 +3,7 @@
 #include "jvm/scan_kernel.h"
 #include "jvm/shape_index.h"
 #include "openj9/gc/forwarding.h"
+#include "openj9/gc/mark_map.h"
 
 namespace jddr::openj9::gc {
 
@@ -67,5 +68,15 @@ class HeaderParser {
   Forwarding forwarding_;
   ShapeIndex<Shape> shapes_;
 };
+
+/// Span::method.
+enum WalkMethod : uint32_t {
+  kLinear,  ///< Objects and holes follow one another.
+  kMarked,  ///< Only marked objects count. The parameter is an index into the mark bits.
+  kCells,   ///< Each object takes one cell. The parameter is the size of a cell.
+};
+
+/// Heap::scan().
+void scanSpan(const HeaderParser& parser, std::span<const MarkBits> markBits, Scan& scan);
 
 }  // namespace jddr::openj9::gc

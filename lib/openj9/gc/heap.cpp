@@ -1,9 +1,9 @@
 #include <array>
 
-#include "openj9/containers/hash_table.h"
+#include "openj9/containers/containers.h"
 #include "openj9/gc/collector.h"
 #include "openj9/gc/copy_forward.h"
-#include "openj9/gc/kernel.h"
+#include "openj9/gc/header_parser.h"
 #include "openj9/gc/object_model.h"
 #include "openj9/gc/region_table.h"
 #include "openj9/parts.h"

@@ -1,4 +1,4 @@
-#include "openj9/gc/kernel.h"
+#include "openj9/gc/header_parser.h"
 
 namespace jddr::openj9::gc {
 namespace {

@@ -1,7 +1,7 @@
 #include "openj9/gc/object_model.h"
 
 #include "jdk/java_field.h"
-#include "openj9/classes/field_layout.h"
+#include "openj9/classes/ram_class.h"
 #include "openj9/gc/collector.h"
 
 namespace jddr::openj9::gc {

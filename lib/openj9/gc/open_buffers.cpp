@@ -1,5 +1,3 @@
-#include "openj9/gc/open_buffers.h"
-
 #include "openj9/gc/collector.h"
 #include "openj9/gc/copy_forward.h"
 

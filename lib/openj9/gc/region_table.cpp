@@ -1,6 +1,6 @@
 #include "openj9/gc/region_table.h"
 
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/gc/collector.h"
 
 namespace jddr::openj9::gc {

@@ -1,7 +1,6 @@
 #include "openj9/gc/tables.h"
 
-#include "openj9/containers/hash_table.h"
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/gc/collector.h"
 
 namespace jddr::openj9::gc {

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/locks/monitors.h"
 
 namespace jddr::openj9::stacks {

@@ -1,4 +1,4 @@
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/locks/monitors.h"
 #include "openj9/vm.h"
 #include "structures/openj9/stacks.h"

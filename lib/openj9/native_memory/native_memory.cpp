@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "openj9/containers/segment_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/parts.h"
 
 namespace jddr::openj9 {

@@ -1,6 +1,5 @@
-#include "openj9/native_memory/thread_storage.h"
-
-#include "openj9/containers/pool.h"
+#include "openj9/containers/containers.h"
+#include "openj9/native_memory/allocations.h"
 #include "structures/openj9/native_memory.h"
 
 namespace jddr::openj9 {

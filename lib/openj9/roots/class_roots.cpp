@@ -1,7 +1,6 @@
 #include "openj9/classes/ram_class.h"
 #include "openj9/code/constant_pool.h"
-#include "openj9/containers/hash_table.h"
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/roots/root_list.h"
 #include "structures/openj9/roots.h"
 

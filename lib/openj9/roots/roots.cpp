@@ -1,7 +1,6 @@
 #include "structures/openj9/roots.h"
 
-#include "openj9/containers/linked_list.h"
-#include "openj9/containers/pool.h"
+#include "openj9/containers/containers.h"
 #include "openj9/gc/tables.h"
 #include "openj9/parts.h"
 #include "openj9/roots/root_list.h"

@@ -1,5 +1,5 @@
 #include "jdk/object_reader.h"
-#include "openj9/containers/linked_list.h"
+#include "openj9/containers/containers.h"
 #include "openj9/stacks/frame_slots.h"
 
 namespace jddr::openj9::stacks {

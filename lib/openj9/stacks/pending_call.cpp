@@ -1,5 +1,5 @@
-#include "openj9/classes/rom_class.h"
-#include "openj9/containers/linked_list.h"
+#include "openj9/classes/ram_class.h"
+#include "openj9/containers/containers.h"
 #include "openj9/stacks/stack_walker.h"
 
 namespace jddr::openj9::stacks {

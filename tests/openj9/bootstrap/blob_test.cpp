@@ -1,6 +1,4 @@
-#include "openj9/bootstrap/blob.h"
-
-#include "openj9/bootstrap/type_names.h"
+#include "openj9/bootstrap/bootstrap.h"
 #include "support/catch.h"
 #include "support/openj9/described_image.h"
 

@@ -1,5 +1,4 @@
-#include "openj9/classes/field_layout.h"
-
+#include "openj9/classes/ram_class.h"
 #include "support/catch.h"
 #include "support/openj9/j9_vm.h"
 

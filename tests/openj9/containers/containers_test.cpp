@@ -1,5 +1,5 @@
-#include "openj9/containers/avl_tree.h"
-#include "openj9/containers/hash_table.h"
+#include "openj9/containers/containers.h"
+
 #include "openj9/vm.h"
 #include "support/catch.h"
 #include "support/openj9/j9_vm.h"
