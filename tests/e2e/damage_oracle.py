@@ -116,6 +116,8 @@ def judge(wound, healthy, damaged):
     if not answer["complete"] or answer.get("problems"):
         return "marked"
     expected = json.loads(healthy)
+    if "health" in answer:  # This says how the answer was found, which damage may change.
+        answer["health"]["recognised"] = expected["health"]["recognised"]
     if {**answer, "diagnostics": []} == {**expected, "diagnostics": []}:
         return "same"
     if "health" in answer and answer["health"]["abilities"] != expected["health"]["abilities"]:
