@@ -5,6 +5,7 @@
 #include "hotspot/roots/root_list.h"
 #include "hotspot/stacks/vm_data.h"
 #include "structures/hotspot/java_threads.h"
+#include "structures/hotspot/methods.h"
 
 namespace jddr::hotspot::execution {
 namespace {
