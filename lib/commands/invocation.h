@@ -65,8 +65,8 @@ struct Invocation {
   /// The values of an option that takes the nameOf() one of `known`.
   template <class Choice, size_t Count>
   std::vector<Choice> choices(std::string_view name, const std::array<Choice, Count>& known) const {
-    std::vector<std::string_view> names;
-    for (const Choice each : known) names.push_back(nameOf(each));
+    std::vector<std::string_view> names(Count);
+    std::ranges::transform(known, names.begin(), [](Choice each) { return nameOf(each); });
     std::vector<Choice> chosen;
     for (const std::string& each : arguments.all(name))
       chosen.push_back(known[choose(name, each, names)]);

@@ -39,17 +39,16 @@ class Canvas {
   }
   /// A limited table, in every format, with a row for each item.
   template <class Item, class Convert>
-  void table(std::string key, std::vector<std::string> columns, std::vector<Item> items,
+  void table(const std::string& key, std::vector<std::string> columns, std::vector<Item> items,
              Convert row, size_t defaultTextRows = SIZE_MAX) const {
-    report_->table(std::move(key),
+    report_->table(key,
                    limited(Table::of(std::move(columns), std::move(items), row), defaultTextRows));
   }
   template <class Item, class Convert>
-  void table(std::string key, std::vector<std::string> columns, const Rows<Item>& items,
+  void table(const std::string& key, std::vector<std::string> columns, const Rows<Item>& items,
              Convert row, size_t defaultTextRows) const {
     const auto rowAt = [row, at = items.at](size_t index) -> Table::Row { return row(at(index)); };
-    report_->table(std::move(key),
-                   limited({std::move(columns), items.count, rowAt}, defaultTextRows));
+    report_->table(key, limited({std::move(columns), items.count, rowAt}, defaultTextRows));
   }
 
  private:

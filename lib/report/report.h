@@ -54,8 +54,8 @@ class Report {
   void set(std::string key, Value value) { data_.emplace_back(std::move(key), std::move(value)); }
   void setAll(Value::Record keys) { std::ranges::move(keys, std::back_inserter(data_)); }
   template <class Items, class Convert>
-  void list(std::string key, const Items& items, const Convert& convert) {
-    set(std::move(key), Value::listOf(items, convert));
+  void list(const std::string& key, const Items& items, const Convert& convert) {
+    set(key, Value::listOf(items, convert));
   }
   /// Text only. A newline in `text` is escaped, not obeyed.
   void line(std::string text = {}, Style style = Style::plain) {

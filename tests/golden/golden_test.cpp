@@ -79,7 +79,8 @@ TEST_CASE("every command gives a whole answer in some transcript", "[golden]") {
     }
   }
 
-  CHECK(unanswered == std::set<std::string>());
+  CAPTURE(unanswered);
+  CHECK(unanswered.empty());
 }
 
 }  // namespace jddr::test

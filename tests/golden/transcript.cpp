@@ -91,7 +91,7 @@ Rendering render(const std::string& lines, const GoldenDump& dump, bool withFile
 std::vector<std::string> GoldenCase::lines(const GoldenDump& dump) const {
   std::string text = replaced(command, " ;; ", "\n");
   for (const auto& [name, address] : dump.addresses)
-    text = replaced(std::move(text), "{" + name + "}", fmt::format("{:#x}", address));
+    text = replaced(std::move(text), fmt::format("{{{}}}", name), fmt::format("{:#x}", address));
   return linesOfText(text);
 }
 

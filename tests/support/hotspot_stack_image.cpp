@@ -11,8 +11,8 @@ constexpr std::string_view kStackStructures[] = {
     "Symbol _length _body",
     "AccessFlags _flags",
     "Method _constMethod _access_flags",
-    "ConstMethod _constants _flags _code_size _name_index _signature_index _max_locals "
-    "_constMethod_size",
+    ("ConstMethod _constants _flags _code_size _name_index _signature_index _max_locals "
+     "_constMethod_size"),
     "ConstantPool _cache _pool_holder _length",
     "VirtualSpace _low _high",
     "CodeHeap _memory:VirtualSpace _segmap:VirtualSpace _log2_segment_size",

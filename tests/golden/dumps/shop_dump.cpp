@@ -227,13 +227,13 @@ class Shop : public FakeJvm {
 
   Thread newThread(const std::string& name, std::vector<Frame> stack) {
     const size_t index = frames.size();
-    const Thread thread{.name = name,
-                        .javaId = static_cast<int64_t>(index + 1),
-                        .nativeId = 100 + index,
-                        .daemon = index > 2,
-                        .priority = 5,
-                        .address = 0x9000'0000 + 0x100 * index,
-                        .object = newWith("java.lang.Thread", {{"name", newString(name)}})};
+    Thread thread{.name = name,
+                  .javaId = static_cast<int64_t>(index + 1),
+                  .nativeId = 100 + index,
+                  .daemon = index > 2,
+                  .priority = 5,
+                  .address = 0x9000'0000 + 0x100 * index,
+                  .object = newWith("java.lang.Thread", {{"name", newString(name)}})};
     frames[thread.address] = std::move(stack);
     return thread;
   }
