@@ -3,8 +3,10 @@
 
 #include "analysis/answers/classes.h"  // classes, classDetails, loaders, layout
 #include "analysis/answers/crash.h"    // crash, whatis
+#include "analysis/answers/events.h"   // events
 #include "analysis/answers/gates.h"    // diff, check
 #include "analysis/answers/graph.h"    // roots, referrers, path, dominators, leaks, waste
+#include "analysis/answers/hangs.h"    // hangs
 #include "analysis/answers/heap.h"     // histo, objects, regions, freelist, verify
 #include "analysis/answers/object.h"   // object
 #include "analysis/answers/process.h"  // info, modules, maps, flags, properties, native

@@ -14,7 +14,10 @@ constexpr size_t kSlotsPerCheck = 1024;
 class Targets {
  public:
   Targets(const Jvm& jvm, const ObjectTable& objects)
-      : jvm_(jvm), regions_(jvm.heap().regions()), objects_(objects) {
+      : jvm_(jvm),
+        regions_(jvm.heap().regions()),
+        objects_(objects),
+        isCollecting_(jvm.info().collecting) {
     for (const SkippedBytes& skipped : objects.walk().skipped) excused_.push_back({skipped.range});
     // A running thread may have made an object and not yet moved its buffer's top past it.
     for (const AddressRange& buffer : jvm.heap().openBuffers()) excused_.push_back({buffer});
@@ -28,6 +31,12 @@ class Targets {
   bool isAcceptable(Address target) const {
     return target == 0 || index().contains(target) || findByAddress(excused_, target) != nullptr ||
            (spanAt(target) != nullptr && !jvm_.memory().has(target, kHeaderBytes));
+  }
+
+  /// No collector leaves such a reference, even while it moves objects.
+  bool isWild(Address target) const {
+    return isCollecting_ && !regions_.empty() &&
+           !AddressRange{regions_.front().range.start, regions_.back().range.end}.contains(target);
   }
 
   Problem danglingProblem(Address holder, Address slot, const std::string& subject,
@@ -56,6 +65,7 @@ class Targets {
   const Jvm& jvm_;
   const std::vector<Region>& regions_;
   const ObjectTable& objects_;
+  const bool isCollecting_;
   std::vector<Excused> excused_;
 };
 
@@ -123,7 +133,8 @@ class VerifyingSink : public ObjectSink {
     for (size_t i = 0; i < count; ++i) verifier_.targets.index().prefetchPosition(contents_[i]);
     for (size_t i = 0; i < count; ++i) {
       const auto& [holder, slot, place] = pending_[i];
-      if (verifier_.targets.isAcceptable(contents_[i]) || verifier_.checker.mayDangle(*holder))
+      if (verifier_.targets.isAcceptable(contents_[i]) ||
+          (verifier_.checker.mayDangle(*holder) && !verifier_.targets.isWild(contents_[i])))
         continue;
       if (found_.dangling.size() > kMaxProblems) return;
       found_.dangling.push_back(verifier_.targets.danglingProblem(

@@ -14,7 +14,8 @@ answers::CheckQuery checkQueryOf(const Arguments& arguments) {
   answers::CheckQuery query{.live = arguments.has("--live"),
                             .allowsMissingClasses = arguments.has("--allow-missing"),
                             .noDeadlocks = arguments.has("--no-deadlocks"),
-                            .noCrash = arguments.has("--no-crash")};
+                            .noCrash = arguments.has("--no-crash"),
+                            .noHangs = arguments.has("--no-hangs")};
   for (const Rule::Kind kind : {instances, bytes, retained, heap, growth})
     for (const std::string& text : arguments.all(fmt::format("--{}", nameOf(kind))))
       query.rules.push_back(parseRule(kind, text));
@@ -73,6 +74,7 @@ Commands gateCommands() {
            {"--max-growth", "[CLASS=]AMOUNT",
             "Limit growth over the baseline, as a share or a size; 10% by default"},
            {"--no-deadlocks", "", "Allow no deadlock"},
+           {"--no-hangs", "", "Allow nothing that 'hangs' finds, proved or likely"},
            {"--no-crash", "", "Allow no crash and no OutOfMemoryError"},
            kLiveOnlyOption,
            {"--allow-missing", "", "Skip, rather than fail, a rule whose class is not loaded"},

@@ -40,27 +40,26 @@ class CoreNoteReader {
   }
   uint64_t word(uint64_t index) const { return field(index * wordBytes_, wordBytes_); }
 
-  void setFault(int signal, std::optional<int> code, std::optional<Address> address) {
-    if (!isLinuxFault(signal)) return;
-    dump_.fault = linuxFault(signal, code, address);
-    dump_.fault->threadId = dump_.threads.front().id;
-    dump_.fault->registers = dump_.threads.front().registers;
+  void setFault(Fault fault) {
+    fault.threadId = dump_.threads.front().id;
+    fault.registers = dump_.threads.front().registers;
+    dump_.fault = std::move(fault);
   }
 
   void readThread() {
     refuseOverLimit(dump_.path, dump_.threads.size() + 1, kMaxDumpThreads, "thread");
-    dump_.threads.push_back(
-        {field(wide() ? 32 : 24, 4),
-         readElfRegisters(dump_.target, clampedSlice(data_, wide() ? 112 : 72))});
-    if (dump_.threads.size() == 1) setFault(static_cast<int>(field(12, 2)), {}, {});
+    dump_.threads.push_back({field(wide() ? 32 : 24, 4),
+                             readElfRegisters(dump_.target, clampedSlice(data_, wide() ? 112 : 72)),
+                             field(16 + wordBytes_, wordBytes_)});
+    const auto signal = static_cast<int>(field(12, 2));
+    if (dump_.threads.size() == 1 && isLinuxFault(signal)) setFault(linuxFault(signal, {}, {}));
   }
 
   // The first thread is the one that took the signal.
   void readSignal() {
     if (dump_.writer.empty()) dump_.writer = "kernel";  // An emulator writes no such note.
     if (dump_.threads.size() != 1) return;
-    setFault(static_cast<int>(field(0, 4)), static_cast<int>(field(8, 4)),
-             field(wide() ? 16 : 12, wordBytes_));
+    if (auto fault = readSignalInfo(dump_.target, data_)) setFault(std::move(*fault));
   }
 
   // The user and group ids differ in width between CPUs, so this counts from the end.

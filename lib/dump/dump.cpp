@@ -42,6 +42,11 @@ Dump readDump(Bytes file, const std::string& path, const Diagnostics& unpackingD
   return dump;
 }
 
+const NativeThread* findNativeThread(const Dump& dump, uint64_t id) {
+  const auto found = std::ranges::find(dump.threads, id, &NativeThread::id);
+  return found == dump.threads.end() ? nullptr : &*found;
+}
+
 Dump openDump(const std::string& path, Work& work) {
   const bool standardInput = path == "-";
   const std::string name = standardInput ? "standard input" : path;

@@ -65,6 +65,13 @@ struct Registers {
 struct NativeThread {
   uint64_t id = 0;
   std::optional<Registers> registers;
+  uint64_t blockedSignals = 0;  ///< Linux's mask, whose lowest bit is signal 1.
+};
+
+/// The process that sent a signal.
+struct SignalSender {
+  uint64_t pid = 0;  ///< 0 if it is outside the receiver's container.
+  uint64_t uid = 0;
 };
 
 /// A signal or an operating system exception.
@@ -74,6 +81,10 @@ struct Fault {
   std::optional<Address> address;  ///< Only where a memory access or an instruction raised it.
   uint64_t threadId = 0;
   std::optional<Registers> registers;  ///< At the fault.
+  std::optional<SignalSender> sender;
+
+  /// By kill() or its kin, and not by the CPU or the kernel.
+  bool wasSent() const { return code == "SI_USER" || code == "SI_QUEUE" || code == "SI_TKILL"; }
 };
 
 /// A file that came in the dump's archive, as jpackcore's libraries do.
@@ -107,6 +118,9 @@ struct Dump {
   Diagnostics damage;                   ///< What is wrong with the file itself.
   std::shared_ptr<const void> storage;  ///< Keeps the segments' bytes mapped.
 };
+
+/// Null if the dump has no such thread.
+const NativeThread* findNativeThread(const Dump& dump, uint64_t id);
 
 /// Maps the dump at `path`, unpacking it if need be; "-" is standard input.
 /// Throws Unanswerable if it is no dump that we read.

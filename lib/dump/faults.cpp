@@ -78,6 +78,24 @@ Fault linuxFault(int signal, std::optional<int> code, std::optional<Address> add
   return fault;
 }
 
+std::optional<Fault> readSignalInfo(const Target& target, Bytes info) {
+  constexpr int kLastSignal = 64;
+  const size_t details = alignUp(12, target.pointerSize);
+  if (info.size() < details + 8) return std::nullopt;
+  const auto number = [&](size_t offset) { return load<int32_t>(&info[offset], target.byteOrder); };
+  if (!isLinuxFault(number(0)) || number(0) > kLastSignal) return std::nullopt;
+  Fault fault = linuxFault(number(0), number(8),
+                           loadUnsigned(&info[details], target.pointerSize, target.byteOrder));
+  if (fault.wasSent())
+    fault.sender = {static_cast<uint32_t>(number(details)),
+                    static_cast<uint32_t>(number(details + 4))};
+  return fault;
+}
+
+bool isFaultSignal(std::string_view signal) {
+  return !linuxFaultCodes(signal).empty() || signal == "SIGSYS" || signal.starts_with("EXC");
+}
+
 std::optional<Fault> windowsFault(uint32_t code, std::span<const uint64_t> parameters) {
   constexpr uint32_t kSimulatedByCrashpad = 0x0517A7ED;
   if (code == 0 || code == kSimulatedByCrashpad) return std::nullopt;

@@ -10,6 +10,12 @@ namespace jddr {
 /// if the CPU raised the signal.
 Fault linuxFault(int signal, std::optional<int> code, std::optional<Address> address);
 
+/// Decodes Linux's siginfo_t. Nothing if it is cut short, or names no signal that ends a process.
+std::optional<Fault> readSignalInfo(const Target& target, Bytes info);
+
+/// Whether the CPU raises that signal, or it is an exception of Windows.
+bool isFaultSignal(std::string_view signal);
+
 /// False for no signal, and for the SIGSTOP with which a debugger holds a process.
 bool isLinuxFault(int signal);
 

@@ -1,6 +1,7 @@
 #include "hotspot/hotspot.h"
 
 #include "base/text.h"
+#include "hotspot/activity/hotspot_activity.h"
 #include "hotspot/flags.h"
 #include "hotspot/objects/object_model.h"
 #include "hotspot/parts.h"
@@ -9,9 +10,9 @@
 namespace jddr::hotspot {
 namespace {
 
-constexpr VmDriver kDriver{VmKind::hotspot, readVmInfo,      readFlags,
-                           readClasses,     readObjectModel, readHeap,
-                           readThreads,     readRoots,       readNativeMemory};
+constexpr VmDriver kDriver{
+    VmKind::hotspot, readVmInfo, readFlags,        readClasses, readObjectModel,       readHeap,
+    readThreads,     readRoots,  readNativeMemory, nullptr,     activity::readActivity};
 
 SlotEncoding narrowEncoding(const VoidPointer& base, I32 shift) {
   constexpr int kMaxShift = 16;
@@ -28,6 +29,8 @@ void readCompression(Context& context) {
   }
   // The flag is deprecated in 25; a VM without it always compresses.
   if (flagValue(context, "UseCompressedClassPointers").value_or(1) != 0) {
+    if (CompressionPointer::klassShift(context) < 0 && !hasMadeHeap(context))
+      return;  // Not yet chosen.
     context.classReferences = narrowEncoding(CompressionPointer::klassBase(context),
                                              CompressionPointer::klassShift(context));
   }

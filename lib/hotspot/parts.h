@@ -5,6 +5,9 @@
 // The parts of the VmDriver that only it calls.
 namespace jddr::hotspot {
 
+/// False early in its start, as while an agent is loaded.
+bool hasMadeHeap(const Context& context);
+
 VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage);
 std::unique_ptr<Classes> readClasses(const Jvm& jvm, Diagnostics& damage);
 std::unique_ptr<Heap> readHeap(const Jvm& jvm, Diagnostics& damage);

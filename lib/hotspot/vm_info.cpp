@@ -1,6 +1,7 @@
 #include "hotspot/flags.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/parts.h"
+#include "structures/hotspot/code_cache.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot {
@@ -23,18 +24,27 @@ std::string_view javaVersionOf(const Context& context) {
 }
 
 /// The launcher's own arguments are gone; these are the options as the VM got them.
-std::string commandLineOf(const Context& context) {
+std::string optionsOf(const Context& context) {
   constexpr uint32_t kMaxArguments = 100'000;
   const uint32_t count = ArgumentsPointer::_num_jvm_args(context).as<uint32_t>();
   const auto arguments = ArgumentsPointer::_jvm_args_array(context);
   if (count > kMaxArguments || (count == 0) != arguments.isNull())
     throw CorruptData(arguments.address(), "its count of options is impossible");
-  std::string line = "java";
+  std::string line;
   for (uint32_t index = 0; index < count; ++index)
     line.append(" ").append(context.memory().readCString(arguments.at(index).address()));
-  if (const std::string_view command = ArgumentsPointer::_java_command(context); !command.empty())
-    line.append(" ").append(command);
   return line;
+}
+
+void readCommandLine(const Context& context, VmInfo& info) {
+  const std::string options = optionsOf(context);
+  const std::string command(ArgumentsPointer::_java_command(context));
+  if (command.empty() && isEmbedded(context.memory())) {
+    info.commandLine = context.memory().dump().commandLine;
+    info.embeddedOptions = options.substr(options.empty() ? 0 : 1);
+  } else {
+    info.commandLine = "java" + options + (command.empty() ? "" : " ") + command;
+  }
 }
 
 bool isGenerationalMode(const Jvm& jvm, Collector collector) {
@@ -46,6 +56,12 @@ bool isGenerationalMode(const Jvm& jvm, Collector collector) {
 
 }  // namespace
 
+// With no interpreter either, so that one damaged pointer does not look like an early start.
+bool hasMadeHeap(const Context& context) {
+  return !CollectedHeapPointer::instance(context).isNull() ||
+         !execution::AbstractInterpreterPointer::_code(context).isNull();
+}
+
 VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
   const Context& context = jvm.context();
   VmInfo info;
@@ -55,15 +71,16 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
     info.build = VmVersionPointer::_s_internal_vm_info_string(context);
     if (info.javaVersion.empty() || info.build.empty()) throw CorruptData(0, "it is blank");
   });
-  damage.attempt("the command line", [&] { info.commandLine = commandLineOf(context); });
+  damage.attempt("the command line", [&] { readCommandLine(context, info); });
   damage.attempt("the collector", [&] {
+    info.starting = !hasMadeHeap(context);
     const Collector collector = collectorOf(context);
     info.collector = nameOf(collector);
     if (isGenerationalMode(jvm, collector)) info.collectorMode = "generational";
     info.maxHeapBytes = flagValue(context, "MaxHeapSize");
     if (const auto soft = flagValue(context, "SoftMaxHeapSize"); soft != info.maxHeapBytes)
       info.softMaxHeapBytes = soft;
-    info.collecting = isInCollectionPause(context);
+    info.collecting = !info.starting && isInCollectionPause(context);
   });
   return info;
 }

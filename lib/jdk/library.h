@@ -27,6 +27,15 @@ std::vector<Monitor> findAwaitedSynchronizers(const Jvm& jvm, const std::vector<
 /// Those that have an owner, without their waiters. It walks the heap.
 std::vector<Monitor> findHeldSynchronizers(const Jvm& jvm, Work& work);
 
+constexpr std::string_view kReadWriteLockClass =
+    "java.util.concurrent.locks.ReentrantReadWriteLock$Sync";
+
+/// The java.lang.Threads among `threads` that hold the read side of such a lock.
+std::vector<Address> readHoldersOf(const ObjectReader& reader, const Object& lock,
+                                   const std::vector<Thread>& threads);
+/// The java.lang.Thread at the head of a synchronizer's queue, or 0.
+Address firstWaiterOf(const ObjectReader& reader, const Object& lock);
+
 /// An OutOfMemoryError's message: plain if it is word for word a VM's or the JDK's, and otherwise
 /// confidential, since a program may throw its own.
 DumpText outOfMemoryMessage(std::string_view text);

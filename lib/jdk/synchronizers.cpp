@@ -12,7 +12,7 @@ constexpr std::string_view kOwnableClass = "java.util.concurrent.locks.AbstractO
 constexpr JavaField kExclusiveOwner{kOwnableClass, "exclusiveOwnerThread"};
 // Only the JDK's reentrant locks are known to count their holds in `state`.
 constexpr JavaField kHolds{"java.util.concurrent.locks.ReentrantLock$Sync", "state"};
-constexpr JavaField kWriteHolds{"java.util.concurrent.locks.ReentrantReadWriteLock$Sync", "state"};
+constexpr JavaField kWriteHolds{kReadWriteLockClass, "state"};
 constexpr JavaField kLockOfCondition{{}, "this$0"};
 constexpr std::string_view kConditionClasses[] = {
     "java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject",
@@ -49,7 +49,43 @@ void addParkedThread(const ObjectReader& reader, const Thread& thread,
   (awaitsCondition ? found->second.waiting : found->second.blocked).push_back(thread.object);
 }
 
+/// What a ThreadLocal holds for a thread.
+std::optional<Object> threadLocalValue(const ObjectReader& reader, Address thread, Address local) {
+  constexpr JavaField kLocals{"java.lang.Thread", "threadLocals"}, kTable{{}, "table"};
+  constexpr JavaField kLocal{"java.lang.ref.Reference", "referent"}, kValue{{}, "value"};
+  const auto map = reader.follow(reader.at(thread), kLocals);
+  const auto table = map ? reader.follow(*map, kTable) : std::nullopt;
+  for (const JavaValue& entry : table ? reader.elements(*table) : std::vector<JavaValue>())
+    if (entry.address() != 0 && reader.get(reader.at(entry.address()), kLocal).address() == local)
+      return reader.follow(reader.at(entry.address()), kValue);
+  return std::nullopt;
+}
+
 }  // namespace
+
+// The lock names its first reader. Each of the others counts its holds in a ThreadLocal.
+std::vector<Address> readHoldersOf(const ObjectReader& reader, const Object& lock,
+                                   const std::vector<Thread>& threads) {
+  constexpr JavaField kFirstReader{kReadWriteLockClass, "firstReader"};
+  constexpr JavaField kReadHolds{kReadWriteLockClass, "readHolds"}, kCount{{}, "count"};
+  const Address first = reader.get(lock, kFirstReader).address();
+  const Address holds = reader.get(lock, kReadHolds).address();
+  std::vector<Address> holders;
+  if (first != 0) holders.push_back(first);
+  for (const Thread& thread : threads) {
+    if (thread.object == 0 || thread.object == first) continue;
+    const auto counter = threadLocalValue(reader, thread.object, holds);
+    if (counter && reader.get(*counter, kCount).integer() > 0) holders.push_back(thread.object);
+  }
+  return holders;
+}
+
+Address firstWaiterOf(const ObjectReader& reader, const Object& lock) {
+  constexpr JavaField kHead{{}, "head"}, kNext{{}, "next"}, kWaiter{{}, "waiter", "thread"};
+  const auto head = reader.follow(lock, kHead);
+  const auto first = head ? reader.follow(*head, kNext) : std::nullopt;
+  return first ? reader.get(*first, kWaiter).address() : 0;
+}
 
 std::vector<Monitor> findAwaitedSynchronizers(const Jvm& jvm, const std::vector<Thread>& threads,
                                               Diagnostics& diagnostics) {

@@ -62,7 +62,10 @@ std::optional<Object> holderOf(const ObjectReader& reader, const Object& thread)
 std::string threadNameAt(const ObjectReader& reader, Address object) {
   constexpr uint64_t kMaxCharacters = 4096;
   const auto name = reader.follow(reader.at(object), kThreadName);
-  return name ? reader.text(*name, kMaxCharacters).unredacted() : std::string();
+  if (!name) return {};
+  const std::string text = reader.text(*name, kMaxCharacters).unredacted();
+  const uint64_t length = text.size() < kMaxCharacters ? 0 : reader.textLength(*name);
+  return length <= kMaxCharacters ? text : fmt::format("{}... ({} characters)", text, length);
 }
 
 void readThreadIdentity(const ObjectReader& reader, Thread& thread) {
@@ -84,6 +87,20 @@ void readThreadStatus(const ObjectReader& reader, Thread& thread) {
   const Object object = reader.at(thread.object);
   const auto holder = holderOf(reader, object);
   applyStatus(reader, object, holder ? reader.get(*holder, kThreadStatus).integer() : 0, thread);
+}
+
+bool hasEnded(const ObjectReader& reader, Address thread) {
+  constexpr JavaField kVmThread{kThreadClass, "eetop", "threadRef"};
+  return reader.get(reader.at(thread), kVmThread).bits == 0;
+}
+
+Address joinBlockerOf(const ObjectReader& reader, Address virtualThread) {
+  constexpr JavaField kTermination{kVirtualThreadClass, "termination"}, kLatchSync{{}, "sync"};
+  const Object thread = reader.at(virtualThread);
+  // One that is bound to a platform thread is joined as that is.
+  if (!thread.klass->extends(kVirtualThreadClass)) return 0;
+  const auto latch = reader.follow(thread, kTermination);
+  return latch ? reader.get(*latch, kLatchSync).address() : 0;
 }
 
 std::optional<Object> continuationOf(const ObjectReader& reader, Address virtualThread) {

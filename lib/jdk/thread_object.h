@@ -18,6 +18,10 @@ void readThreadIdentity(const ObjectReader& reader, Thread& thread);
 /// Sets a platform thread's state, the kind of its wait and its park blocker, which only HotSpot
 /// keeps up to date in the object.
 void readThreadStatus(const ObjectReader& reader, Thread& thread);
+/// Whether a platform thread that was started has ended.
+bool hasEnded(const ObjectReader& reader, Address thread);
+/// What a join() of that virtual thread parks on, or 0.
+Address joinBlockerOf(const ObjectReader& reader, Address virtualThread);
 std::optional<Object> continuationOf(const ObjectReader& reader, Address virtualThread);
 
 /// The numbers of a virtual thread's states change between updates, so they are read by name.

@@ -55,7 +55,8 @@ void readThrownCause(const ObjectReader& reader, const Object& thrown, DumpCause
   }
   const std::optional<Object> message = reader.follow(thrown, kMessage);
   if (!message) return;
-  const DumpText text = reader.text(*message, kMaxCharacters);
+  const DumpText text = DumpText::format("{}{}", reader.text(*message, kMaxCharacters),
+                                         reader.textLength(*message) > kMaxCharacters ? "..." : "");
   cause.message = isOutOfMemory ? outOfMemoryMessage(text.unredacted())
                                 : DumpText::format("{}: {}", cause.message, text);
 }

@@ -6,6 +6,21 @@
 #include <utility>
 
 namespace jddr {
+namespace {
+
+class CauseAlone : public Activity {
+ public:
+  explicit CauseAlone(const Jvm& jvm) : jvm_(jvm) {}
+
+  DumpCause dumpCause(Diagnostics& diagnostics) const override {
+    return jvm_.threads().dumpCause(diagnostics);
+  }
+
+ private:
+  const Jvm& jvm_;
+};
+
+}  // namespace
 
 Jvm::Jvm(const VmDriver& driver, std::unique_ptr<Context> context, Address anchor,
          std::unique_ptr<HeapStore> store)
@@ -53,11 +68,24 @@ std::optional<Allocations> Jvm::allocations(Work& work) const {
   return driver_.allocations(*this, work);
 }
 
+std::unique_ptr<Activity> Jvm::activity(const Unwinder& unwinder) const {
+  if (driver_.activity == nullptr) return std::make_unique<CauseAlone>(*this);
+  return driver_.activity(*this, unwinder);
+}
+
 Diagnostics Jvm::takeDamage() const {
   const std::scoped_lock lock(mutex_);
   Diagnostics damage;
   for (const Diagnostics* part : std::exchange(used_, {})) damage.merge(*part);
   return damage;
+}
+
+bool isEmbedded(const AddressSpace& memory) {
+  return !memory.dump().commandLine.empty() && !memory.modules().empty() &&
+         std::ranges::none_of(memory.modules(), [](const Module& module) {
+           return module.name().starts_with("libjli.") || module.name() == "jli.dll" ||
+                  module.name() == "java.exe";
+         });
 }
 
 }  // namespace jddr

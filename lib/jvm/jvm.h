@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "jvm/activity.h"
 #include "jvm/classes.h"
 #include "jvm/heap.h"
 #include "jvm/object_model.h"
@@ -15,6 +16,7 @@
 namespace jddr {
 
 class Jvm;
+class Unwinder;
 
 /// How one VM builds each part of a Jvm. A part records the damage that it met while it was built.
 struct VmDriver {
@@ -32,6 +34,8 @@ struct VmDriver {
   Reader<NativeMemory> nativeMemory;
   /// Null where the VM does not tag the blocks that it allocates.
   Allocations (*allocations)(const Jvm&, Work&) = nullptr;
+  /// Null where the source has nothing to add to Threads::dumpCause().
+  std::unique_ptr<Activity> (*activity)(const Jvm&, const Unwinder&) = nullptr;
 };
 
 /// The VM in a dump. Each part is read when it is first asked for, and a part that cannot be read
@@ -65,6 +69,8 @@ class Jvm {
   NativeMemory nativeMemory(Diagnostics& diagnostics) const;
   /// Searches memory. Nothing where the VM does not tag its blocks.
   std::optional<Allocations> allocations(Work& work) const;
+  /// It refers to `unwinder`, for the symbols of the VM's libraries.
+  std::unique_ptr<Activity> activity(const Unwinder& unwinder) const;
 
   /// The damage in every part that was used since the last call. A command that reuses a part in
   /// the REPL thus reports the same as if it had been the first to read it.
@@ -94,5 +100,8 @@ class Jvm {
   mutable Part<Threads> threads_;
   mutable Part<Roots> roots_;
 };
+
+/// Whether the process is known to be a program of its own: it lacks the JDK's launcher.
+bool isEmbedded(const AddressSpace& memory);
 
 }  // namespace jddr

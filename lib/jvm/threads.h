@@ -26,10 +26,14 @@ struct Frame {
   Address pc = 0;
   Address sp = 0;
   std::vector<Address> lockedObjects;  ///< Monitors that this frame entered.
+  std::optional<int> tier;  ///< Of compiled code: HotSpot's tier, or OpenJ9's optimization level.
 };
 
 enum class ThreadState { unstarted, runnable, blocked, waiting, timedWaiting, terminated };
 enum class WaitKind { none, monitorEnter, objectWait, parked, sleeping };
+
+/// Whose work a thread does. A foreign one was started by native code, and the VM does not know it.
+enum class ThreadKind { java, vm, gc, compiler, foreign };
 
 struct Thread {
   std::string name;
@@ -46,6 +50,9 @@ struct Thread {
   Address waitObject = 0;  ///< The monitor's object, or the park blocker.
   AddressRange nativeStack;
   AddressRange javaStack;  ///< The same as `nativeStack` on HotSpot.
+  ThreadKind kind = ThreadKind::java;
+  std::string awaitedClass;  ///< It waits for another thread to initialize this class.
+  Address initializer = 0;   ///< That thread's Thread::address.
 
   bool awaitsMonitor() const {
     return waitKind == WaitKind::monitorEnter || waitKind == WaitKind::objectWait;
@@ -72,6 +79,16 @@ struct Monitor {
   std::vector<Address> waiting;
 };
 
+enum class CrashKind {
+  unknown,
+  fault,
+  stackOverflow,
+  fatalError,
+  abort,
+  nativeOutOfMemory,
+  sentSignal
+};
+
 /// Why the dump was written.
 struct DumpCause {
   enum class Kind { requested, crash, outOfMemory };
@@ -80,6 +97,18 @@ struct DumpCause {
   DumpText message;             ///< An OutOfMemoryError's, or the VM's own for a fatal error.
   uint64_t nativeThreadId = 0;  ///< The guilty thread, if there is one.
   std::optional<Fault> fault;   ///< For a crash: the real one, not the dump file's.
+  CrashKind crashKind = CrashKind::unknown;  ///< The VM sets only those that it alone can know.
+  std::string sourceFile;                    ///< Where in its own source the VM gave up.
+  std::optional<int> sourceLine;
+  std::optional<uint64_t> requestedBytes;  ///< What it failed to allocate.
+};
+
+/// A place where C or C++ called Java.
+struct NativeEntry {
+  size_t frames = 0;  ///< How many of Threads::frames() are inside this call.
+  Address sp = 0;     ///< The native frames above this made the call.
+  /// Where they start, if the native unwinder cannot get there through the VM's generated code.
+  std::optional<Registers> caller;
 };
 
 /// What the VM knows of an address outside the heap, for `whatis`.
@@ -107,6 +136,8 @@ class Threads {
   virtual std::vector<Monitor> monitors(Diagnostics& diagnostics) const = 0;
   virtual DumpCause dumpCause(Diagnostics& diagnostics) const = 0;
   virtual std::optional<CodeLocation> locateCode(Address address) const = 0;
+  /// Innermost first. frames() reports the damage that this meets.
+  virtual std::vector<NativeEntry> nativeEntries(const Thread& /*thread*/) const { return {}; }
 };
 
 /// No real stack is this deep.

@@ -48,6 +48,9 @@ struct VmInfo {
   bool collecting = false;  ///< A collection was running.
   std::optional<uint64_t> maxHeapBytes;
   std::optional<uint64_t> softMaxHeapBytes;
+  bool starting = false;  ///< It had made no heap, and so no class and no Java thread.
+  /// Another program than the launcher made it, through JNI. These are the options that it gave.
+  std::optional<DumpText> embeddedOptions;
 };
 
 /// Memory that the VM has accounted for outside the Java heap.

@@ -210,6 +210,8 @@ std::optional<std::string> AddressSpace::matchingFile(const Module& module) cons
   return library->path;
 }
 
+const std::string& AddressSpace::sysroot() const { return state_->sysroot; }
+
 Diagnostics AddressSpace::warnings() const {
   const std::scoped_lock lock(state_->mutex);
   Diagnostics warnings;

@@ -60,6 +60,7 @@ class AddressSpace {
   const Module* moduleAt(Address address) const;
   /// The module's file on this machine, if there is one whose build-id matches.
   std::optional<std::string> matchingFile(const Module& module) const;
+  const std::string& sysroot() const;
   /// Libraries that were found but refused, so far.
   Diagnostics warnings() const;
 

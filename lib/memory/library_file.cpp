@@ -87,9 +87,9 @@ LibraryFile findLibraryFile(const Dump& dump, const SavedMemory& memory, const M
       result.path = candidate.path;
       result.readOnlyRuns = readOnlyRunsOf(*elf, file->bytes());
       result.file = std::move(file);
-      result.warning = byLayout ? "the dump has no build-id for some libraries; the files given "
-                                  "for them were matched by their layout alone"
-                                : "";
+      result.warning = onlyGiven ? "the dump has neither the build-id nor the header of some "
+                                   "libraries; the files given were matched by their layout alone"
+                                 : "";
       break;
     }
     if (!result.warning.empty()) continue;

@@ -2,7 +2,6 @@
 
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
@@ -12,7 +11,7 @@ namespace jddr {
 
 /// A CPU's registers by their numbers in unwind tables.
 struct DwarfRegisters {
-  std::string names;  ///< From number 0; "-" skips one.
+  std::string_view names;  ///< From number 0; "-" skips one.
   unsigned sp = 0;
   unsigned fp = 0;
   std::optional<unsigned> link;  ///< If `names` does not reach it.
@@ -23,28 +22,31 @@ struct DebuggedModule {
   const AddressSpace* memory = nullptr;
   const Module* module = nullptr;
   Dwfl_Module* handle = nullptr;
+  const std::string* debugFolder = nullptr;
   std::vector<char> image;
   bool debugFileSought = false;
   std::optional<std::vector<NativeSymbol>> symbols;
+  bool isSorted = false;  ///< A search by name needs no order, and sorting takes most of the time.
 };
 
 namespace {
 
-std::string numberedRegisters(char prefix, int first, int last) {
-  std::string names;
-  for (int number = first; number <= last; ++number) names += fmt::format("{}{} ", prefix, number);
-  return names;
-}
-
 DwarfRegisters dwarfRegistersOf(Architecture architecture) {
+  constexpr std::string_view kNumbered =
+      "r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15 r16 r17 r18 r19 r20 r21 r22 r23 r24 "
+      "r25 r26 r27 r28 r29 r30 r31";
   switch (architecture) {
     case Architecture::x86_64:
-      return {"rax rdx rcx rbx rsi rdi rbp rsp " + numberedRegisters('r', 8, 15), 7, 6};
+      return {"rax rdx rcx rbx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15", 7, 6};
     case Architecture::x86: return {"eax ecx edx ebx esp ebp esi edi", 4, 5};
-    case Architecture::aarch64: return {numberedRegisters('x', 0, 30), 31, 29};
-    case Architecture::arm: return {numberedRegisters('r', 0, 12) + "sp lr", 13, 11};
-    case Architecture::ppc64: return {numberedRegisters('r', 0, 31), 1, 31, 65};
-    case Architecture::s390x: return {numberedRegisters('r', 0, 15), 15, 11};
+    case Architecture::aarch64:
+      return {
+          "x0 x1 x2 x3 x4 x5 x6 x7 x8 x9 x10 x11 x12 x13 x14 x15 x16 x17 x18 x19 x20 x21 x22 "
+          "x23 x24 x25 x26 x27 x28 x29 x30",
+          31, 29};
+    case Architecture::arm: return {"r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 sp lr", 13, 11};
+    case Architecture::ppc64: return {kNumbered, 1, 31, 65};
+    case Architecture::s390x: return {kNumbered.substr(0, kNumbered.find(" r16")), 15, 11};
     case Architecture::riscv64: return {"- ra sp gp tp t0 t1 t2 s0 s1", 2, 8};
     case Architecture::unknown: break;
   }
@@ -62,13 +64,13 @@ int openModuleElf(Dwfl_Module*, void** user, const char*, Dwarf_Addr, char**, El
 
 // libdw's own search would ask debuginfod servers, and follow names that the dump chose.
 int openModuleDebugFile(Dwfl_Module*, void** user, const char*, Dwarf_Addr, const char*,
-                        const char*, GElf_Word, char**) {
+                        const char* linkName, GElf_Word checksum, char**) {
   auto& debugged = *static_cast<DebuggedModule*>(*user);
-  const std::string& id = debugged.module->buildId;
-  // A second call asks for the debug file's own supplement, which has no symbols.
-  if (std::exchange(debugged.debugFileSought, true) || id.size() < 3) return -1;
-  const auto path =
-      fmt::format("/usr/lib/debug/.build-id/{}/{}.debug", id.substr(0, 2), id.substr(2));
+  // A second call asks for the debug file's own supplement, which libdw finds by itself.
+  if (std::exchange(debugged.debugFileSought, true)) return -1;
+  const std::string path =
+      findDebugFile(*debugged.memory, *debugged.module,
+                    {linkName == nullptr ? "" : linkName, checksum}, *debugged.debugFolder);
   return open(path.c_str(), O_RDONLY | O_CLOEXEC);
 }
 
@@ -79,7 +81,7 @@ bool isPlainerName(std::string_view left, std::string_view right) {
 }
 
 // libdw's own look-up reads the whole table each time, and falls back on labels with no size.
-std::vector<NativeSymbol> readSortedSymbols(Dwfl_Module* module) {
+std::vector<NativeSymbol> readSymbols(Dwfl_Module* module) {
   std::vector<NativeSymbol> symbols;
   const int count = dwfl_module_getsymtab(module);
   for (int index = 1; index < count; ++index) {
@@ -93,17 +95,22 @@ std::vector<NativeSymbol> readSortedSymbols(Dwfl_Module* module) {
     symbols.push_back(
         {{address, address + symbol.st_size}, versioned.substr(0, versioned.find('@'))});
   }
+  return symbols;
+}
+
+void sortSymbols(std::vector<NativeSymbol>& symbols) {
   std::ranges::sort(symbols, [](const NativeSymbol& left, const NativeSymbol& right) {
     if (left.range.start != right.range.start) return left.range.start < right.range.start;
     return isPlainerName(right.name, left.name);  // findByAddress() takes the last.
   });
-  return symbols;
 }
 
 }  // namespace
 
 struct ModuleDebugger::State {
-  explicit State(const AddressSpace& space) : memory(space) {
+  State(const AddressSpace& space, std::string folder)
+      : memory(space), debugFolder(std::move(folder)) {
+    for (const llvm::StringRef name : llvm::split(numbering.names, ' ')) names.push_back(name);
     static const Dwfl_Callbacks callbacks{openModuleElf, openModuleDebugFile, nullptr, nullptr};
     session.reset(dwfl_begin(&callbacks));
     if (!session) throw std::bad_alloc();
@@ -113,7 +120,7 @@ struct ModuleDebugger::State {
       if (handle == nullptr) continue;
       void** user = nullptr;
       dwfl_module_info(handle, &user, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
-      *user = &(modules[&module] = {&memory, &module, handle});
+      *user = &(modules[&module] = {&memory, &module, handle, &debugFolder});
     }
     dwfl_report_end(session.get(), nullptr, nullptr);
   }
@@ -149,11 +156,8 @@ struct ModuleDebugger::State {
     const auto set = [&](unsigned number, Dwarf_Word value) {
       dwfl_thread_state_registers(thread, static_cast<int>(number), 1, &value);
     };
-    unsigned number = 0;
-    for (const llvm::StringRef name : llvm::split(state.numbering.names, ' ')) {
-      if (const auto value = state.start.named(name)) set(number, *value);
-      ++number;
-    }
+    for (unsigned number = 0; number < state.names.size(); ++number)
+      if (const auto value = state.start.named(state.names[number])) set(number, *value);
     set(state.numbering.sp, state.start.sp);
     set(state.numbering.fp, state.start.fp);
     if (state.numbering.link) set(*state.numbering.link, state.start.link);
@@ -169,11 +173,34 @@ struct ModuleDebugger::State {
     if (!dwfl_frame_pc(frame, &registers.pc, &isActivation)) return DWARF_CB_ABORT;
     dwfl_frame_reg(frame, state.numbering.sp, &registers.sp);
     dwfl_frame_reg(frame, state.numbering.fp, &registers.fp);
+    state.readPreserved(frame, isActivation, registers);
+    state.start = registers;
     return (*state.visit)(registers, !isActivation) ? DWARF_CB_OK : DWARF_CB_ABORT;
   }
 
+  // Before 0.191, libdw takes x86-64's rax to be preserved by a call, and rbx not to be.
+  void readPreserved(Dwfl_Frame* frame, bool isActivation, Registers& registers) const {
+    for (unsigned number = 0; number < names.size(); ++number) {
+      const std::string_view name = names[number];
+      Dwarf_Word value = 0;
+      if (name == "rax" && !isActivation) continue;
+      if (dwfl_frame_reg(frame, number, &value) == 0) {
+        registers.all.push_back({name, value});
+      } else if (const auto callees = name == "rbx" ? start.named(name) : std::nullopt) {
+        registers.all.push_back({name, *callees});
+      }
+    }
+  }
+
+  static std::vector<NativeSymbol>& symbolsOf(DebuggedModule& module) {
+    if (!module.symbols) module.symbols = readSymbols(module.handle);
+    return *module.symbols;
+  }
+
   const AddressSpace& memory;
+  const std::string debugFolder;
   const DwarfRegisters numbering = dwarfRegistersOf(memory.target().architecture);
+  std::vector<std::string_view> names;
   std::map<const Module*, DebuggedModule> modules;
   std::unique_ptr<Dwfl, decltype(&dwfl_end)> session{nullptr, dwfl_end};
   bool attached = false;
@@ -184,8 +211,8 @@ struct ModuleDebugger::State {
   const Visitor* visit = nullptr;
 };
 
-ModuleDebugger::ModuleDebugger(const AddressSpace& memory)
-    : state_(std::make_unique<State>(memory)) {}
+ModuleDebugger::ModuleDebugger(const AddressSpace& memory, std::string debugFolder)
+    : state_(std::make_unique<State>(memory, std::move(debugFolder))) {}
 
 ModuleDebugger::~ModuleDebugger() = default;
 
@@ -213,8 +240,28 @@ void ModuleDebugger::forEachCaller(const Registers& frame, bool isCaller,
 const NativeSymbol* ModuleDebugger::symbolAt(Address address) const {
   DebuggedModule* module = state_->moduleAt(address);
   if (module == nullptr) return nullptr;
-  if (!module->symbols) module->symbols = readSortedSymbols(module->handle);
-  return findByAddress(*module->symbols, address);
+  std::vector<NativeSymbol>& symbols = State::symbolsOf(*module);
+  if (!std::exchange(module->isSorted, true)) sortSymbols(symbols);
+  return findByAddress(symbols, address);
+}
+
+std::optional<NativeSymbol> ModuleDebugger::findSymbol(
+    const Module& module, const std::function<bool(std::string_view name)>& isWanted) const {
+  DebuggedModule* debugged = state_->moduleAt(module.range.start);
+  if (debugged == nullptr) return std::nullopt;
+  const std::vector<NativeSymbol>& symbols = State::symbolsOf(*debugged);
+  const auto found = std::ranges::find_if(symbols, isWanted, &NativeSymbol::name);
+  return found == symbols.end() ? std::nullopt : std::optional(*found);
+}
+
+Dwarf* ModuleDebugger::dwarfAt(Address pc, uint64_t& bias) const {
+  const DebuggedModule* module = state_->moduleAt(pc);
+  return module == nullptr ? nullptr : dwfl_module_getdwarf(module->handle, &bias);
+}
+
+std::optional<uint64_t> ModuleDebugger::registerOf(const Registers& frame, unsigned number) const {
+  if (number == state_->numbering.sp) return frame.sp;
+  return number < state_->names.size() ? frame.named(state_->names[number]) : std::nullopt;
 }
 
 }  // namespace jddr

@@ -1,5 +1,6 @@
 #include "dump/faults.h"
 #include "dump/registers.h"
+#include "memory/probing.h"
 #include "native/unwinder.h"
 
 namespace jddr {
@@ -7,7 +8,7 @@ namespace {
 
 constexpr uint64_t kMaxSearchedStackBytes = 8 << 20;
 constexpr size_t kMaxNestedSignals = 64;
-constexpr uint32_t kLastSignal = 64;
+constexpr uint64_t kSavedMaskIndex = 21;  ///< Among the saved registers of x86-64.
 
 /// The parts of a kernel's `struct rt_sigframe` (arch/*/kernel/signal*.c).
 struct SignalFrame {
@@ -79,19 +80,48 @@ class SignalFrameMatcher {
   Address start_;
 };
 
-std::optional<Fault> readSignalFrame(const AddressSpace& memory, const SignalFrame& frame) {
+constexpr uint64_t signalBit(int signal) { return uint64_t{1} << (signal - 1); }
+
+// For a handler without SA_SIGINFO the kernel leaves the siginfo as the stack had it. x86-64 still
+// saves the thread's last trap, which may be an old one. It counts only if its signal was blocked
+// on entering the handler, with none but other faults, and the siginfo does not describe that trap.
+std::optional<Fault> faultByTrap(const AddressSpace& memory, const SignalFrame& frame,
+                                 const std::optional<Fault>& described, uint64_t blocked) {
+  constexpr int kIll = 4, kTrap = 5, kAbrt = 6, kBus = 7, kFpe = 8, kSegv = 11;
+  constexpr uint64_t kDivideError = 0, kInvalidOpcode = 6, kProtection = 13, kPageFault = 14;
+  constexpr uint64_t kFaults = signalBit(kIll) | signalBit(kTrap) | signalBit(kAbrt) |
+                               signalBit(kBus) | signalBit(kFpe) | signalBit(kSegv);
+  if (memory.target().architecture != Architecture::x86_64) return std::nullopt;
+  const auto saved = [&](uint64_t index) { return probeWord(memory, frame.registers + 8 * index); };
+  const uint64_t pc = saved(16), trap = saved(20), added = blocked & ~saved(kSavedMaskIndex),
+                 address = saved(22);
+  const auto isBlocked = [&](int signal) { return (added & signalBit(signal)) != 0; };
+  if ((added & ~kFaults) != 0) return std::nullopt;
+
+  std::optional<Fault> fault;
+  if (trap == kPageFault && isBlocked(kBus)) fault = linuxFault(kBus, {}, address);
+  if (trap == kPageFault && isBlocked(kSegv)) fault = linuxFault(kSegv, {}, address);
+  if (trap == kProtection && isBlocked(kSegv)) fault = linuxFault(kSegv, {}, {});
+  if (trap == kInvalidOpcode && isBlocked(kIll)) fault = linuxFault(kIll, {}, pc);
+  if (trap == kDivideError && isBlocked(kFpe)) fault = linuxFault(kFpe, {}, pc);
+  const bool isDescribed =
+      fault && described && !described->code.empty() &&
+      (described->wasSent() ? isFaultSignal(described->signal) || described->signal == "SIGABRT"
+                            : described->address == fault->address);
+  return isDescribed ? std::nullopt : fault;
+}
+
+std::optional<Fault> readSignalFrame(const AddressSpace& memory, const SignalFrame& frame,
+                                     uint64_t blocked) {
   const Target& target = memory.target();
-  const Address addressField = frame.info + alignUp(12, target.pointerSize);
-  if (!memory.has(frame.info, addressField + target.pointerSize - frame.info)) return std::nullopt;
-  const auto signal = memory.read<uint32_t>(frame.info);
-  if (signal == 0 || signal > kLastSignal) return std::nullopt;
-  Fault fault = linuxFault(static_cast<int>(signal), memory.read<int32_t>(frame.info + 8),
-                           memory.readWord(addressField));
+  std::optional<Fault> fault = readSignalInfo(target, memory.bytesFrom(frame.info));
+  if (auto trapped = faultByTrap(memory, frame, fault, blocked)) fault = std::move(trapped);
+  if (!fault) return std::nullopt;
   const Bytes saved = memory.bytesFrom(frame.registers);
-  fault.registers = frame.registerNames.empty() ? readElfRegisters(target, saved)
-                                                : readRegisters(target, saved, frame.registerNames);
-  if (!fault.registers) return std::nullopt;
-  return fault;
+  fault->registers = frame.registerNames.empty()
+                         ? readElfRegisters(target, saved)
+                         : readRegisters(target, saved, frame.registerNames);
+  return fault->registers ? fault : std::nullopt;
 }
 
 // A JVM takes signals all the time, and a later function's unused buffer may keep such a frame.
@@ -104,19 +134,21 @@ bool isStale(const std::vector<NativeFrame>& stack, Address frame, const Registe
   return false;
 }
 
-/// `unwinder` is made when it is first needed.
+/// `unwinder` is made when it is first needed. `blocked` becomes the interrupted code's mask.
 std::optional<Fault> firstSignalAbove(const AddressSpace& memory, const Registers& registers,
-                                      std::optional<Unwinder>& unwinder) {
+                                      uint64_t& blocked, std::optional<Unwinder>& unwinder) {
   const Segment* stack = findByAddress(memory.dump().segments, registers.sp);
   if (stack == nullptr) return std::nullopt;
   const unsigned step = memory.target().pointerSize;
   const uint64_t bytes = std::min(stack->range.end - registers.sp, kMaxSearchedStackBytes);
   for (uint64_t offset = 0; offset < bytes; offset += step) {
     const auto frame = SignalFrameMatcher(memory, alignDown(registers.sp + offset, step)).match();
-    auto fault = frame ? readSignalFrame(memory, *frame) : std::nullopt;
+    auto fault = frame ? readSignalFrame(memory, *frame, blocked) : std::nullopt;
     if (!fault) continue;
     if (!unwinder) unwinder.emplace(memory);
-    if (!isStale(unwinder->unwind(registers), frame->info, *fault->registers)) return fault;
+    if (isStale(unwinder->unwindUnnamed(registers), frame->info, *fault->registers)) continue;
+    blocked = probeWord(memory, frame->registers + 8 * kSavedMaskIndex);
+    return fault;
   }
   return std::nullopt;
 }
@@ -126,14 +158,25 @@ std::optional<Fault> firstSignalAbove(const AddressSpace& memory, const Register
 std::vector<Fault> findSignalFrames(const AddressSpace& memory, const NativeThread& thread) {
   std::vector<Fault> faults;
   std::optional<Unwinder> unwinder;
+  uint64_t blocked = thread.blockedSignals;
   // A handler may run on a stack of its own, so each search starts from the interrupted registers.
   for (auto registers = thread.registers; registers && faults.size() < kMaxNestedSignals;) {
-    auto fault = firstSignalAbove(memory, *registers, unwinder);
+    auto fault = firstSignalAbove(memory, *registers, blocked, unwinder);
     if (!fault || fault->registers->sp == registers->sp) break;
     fault->threadId = thread.id;
     registers = fault->registers;
     faults.push_back(std::move(*fault));
   }
+  return faults;
+}
+
+std::vector<Fault> findFaultsOn(const AddressSpace& memory, const NativeThread& thread) {
+  const Dump& dump = memory.dump();
+  std::vector<Fault> faults;
+  if (dump.format == DumpFormat::elf) faults = findSignalFrames(memory, thread);
+  std::erase_if(faults, [](const Fault& each) { return !isFaultSignal(each.signal); });
+  std::ranges::reverse(faults);
+  if (dump.fault && dump.fault->threadId == thread.id) faults.push_back(*dump.fault);
   return faults;
 }
 

@@ -26,7 +26,8 @@ std::unique_ptr<Jvm> findJvm(const AddressSpace& memory, const std::string& ddrF
                         .threads = readThreads,
                         .roots = readRoots,
                         .nativeMemory = readNativeMemory,
-                        .allocations = findAllocations};
+                        .allocations = findAllocations,
+                        .activity = readActivity};
   return std::make_unique<Jvm>(driver, std::move(context), javaVm);
 }
 

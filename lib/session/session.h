@@ -11,7 +11,8 @@ namespace jddr {
 
 struct OpenOptions {
   std::string sysroot;
-  std::string ddrFile;  ///< Stands in for a missing DDR blob.
+  std::string ddrFile;      ///< Stands in for a missing DDR blob.
+  std::string debugFolder;  ///< Has separate debug files.
 };
 
 /// One open dump, and what commands have computed from it.

@@ -75,7 +75,8 @@ Request parseCommandLine(Words words, Settings& settings) {
   const Arguments options = extractOptions(programOptions(), words);
   Request request{
       .dumpPath = flags.text("--zip").value_or(flags.text("--core").value_or("")),
-      .openOptions = {options.text("--sysroot").value_or(""), options.text("--ddr").value_or("")},
+      .openOptions = {options.text("--sysroot").value_or(""), options.text("--ddr").value_or(""),
+                      options.text("--debug-dir").value_or("")},
       .version = options.has("--version"),
       .echo = flags.has("--core") || flags.has("--zip") || flags.has("--cmdfile"),
       .transcript = transcriptOf(flags)};

@@ -3,16 +3,81 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "memory/probing.h"
 
 namespace jddr {
+namespace {
+
+std::string senderOf(const Incident& incident, const Fault& fault) {
+  if (incident.sentByItself) return "the process itself";
+  if (!fault.sender) return "another process";
+  if (fault.sender->pid == 0)
+    return fmt::format("a process outside its container (uid {})", fault.sender->uid);
+  return fmt::format("process {} (uid {})", fault.sender->pid, fault.sender->uid);
+}
+
+std::string describeTrouble(const Incident& incident) {
+  if (!incident.isCrash()) return "OutOfMemoryError";
+  const std::optional<Fault>& fault = incident.cause.fault;
+  switch (incident.cause.crashKind) {
+    case CrashKind::stackOverflow: return "Native stack overflow";
+    case CrashKind::fatalError: return "Fatal error";
+    case CrashKind::nativeOutOfMemory: return "Out of native memory";
+    case CrashKind::abort: return "Aborted";
+    default: break;
+  }
+  if (!fault) return "Crashed";
+  if (incident.cause.crashKind != CrashKind::sentSignal)
+    return "Crashed with " + describeFault(*fault);
+  return fmt::format("Killed by {} from {}{}", fault->signal, senderOf(incident, *fault),
+                     incident.sentByItself ? "," : "");
+}
+
+std::string describeWhere(const Incident& incident) {
+  const DumpCause& cause = incident.cause;
+  // The kernel gives a signal from outside to any thread that will take it.
+  if (cause.crashKind == CrashKind::sentSignal && !incident.sentByItself) return {};
+  std::string text;
+  if (incident.thread && !incident.thread->name.empty()) {
+    text = fmt::format(" in thread \"{}\"", incident.thread->name);
+  } else if (cause.nativeThreadId != 0) {
+    text = fmt::format(" in native thread {}", cause.nativeThreadId);
+  }
+  if (incident.compiling)
+    text += fmt::format(", while compiling {}.{}", incident.compiling->className,
+                        incident.compiling->method);
+  const auto agent = std::ranges::find_if(incident.nativeFrames, [](const NativeFrame& frame) {
+    return frame.function.starts_with("Agent_OnLoad");
+  });
+  if (agent != incident.nativeFrames.end())
+    return fmt::format("{}, before the VM was up, as it loaded the agent {}", text, agent->module);
+  return incident.vmWasStarting ? text + ", before the VM was up" : text;
+}
+
+}  // namespace
 
 const Incident& incidentOf(const Inquiry& inquiry) {
   return inquiry.session.cached<Incident>(inquiry.work, [&](Work& work) {
     Incident incident =
         findIncident(inquiry.session.memory(), readableJvm(inquiry), unwinderOf(inquiry), work);
+    answers::skipHiddenFrames(incident.frames, incident.nativeFrames);
     incident.frames = visibleFrames(std::move(incident.frames));
+    const Address culpritSp =
+        incident.plumbingFrames == 0 ? 0 : incident.nativeFrames[incident.plumbingFrames].sp;
+    incident.nativeFrames = unwinderOf(inquiry).withSource(incident.nativeFrames);
+    // The frames that were inlined into the culprit now stand before it.
+    if (culpritSp != 0)
+      incident.plumbingFrames = static_cast<size_t>(
+          std::ranges::find(incident.nativeFrames, culpritSp, &NativeFrame::sp) -
+          incident.nativeFrames.begin());
     return incident;
   });
+}
+
+DumpText messageOf(const Incident& incident) {
+  const DumpCause& cause = incident.cause;
+  if (!cause.sourceLine || cause.crashKind != CrashKind::fatalError) return cause.message;
+  return DumpText::format("{} ({}:{})", cause.message, cause.sourceFile, *cause.sourceLine);
 }
 
 DumpText describeIncident(const Incident& incident) {
@@ -22,15 +87,10 @@ DumpText describeIncident(const Incident& incident) {
                                 ? "No crash: the dump was written on request."
                                 : "No crash: the dump was written on request ({}).",
                             cause.message);
-  std::string text = incident.isCrash() ? "Crashed" : "OutOfMemoryError";
-  if (incident.isCrash() && cause.fault) text += " with " + describeFault(*cause.fault);
-  if (incident.thread) {
-    text += fmt::format(" in thread \"{}\"", incident.thread->name);
-  } else if (cause.nativeThreadId != 0) {
-    text += fmt::format(" in native thread {}", cause.nativeThreadId);
-  }
-  return DumpText::format("{}{}{}{}", text, cause.message.empty() ? "" : ": ", cause.message,
-                          cause.message.unredacted().ends_with('.') ? "" : ".");
+  const DumpText message = messageOf(incident);
+  return DumpText::format("{}{}{}{}{}", describeTrouble(incident), describeWhere(incident),
+                          message.empty() ? "" : ": ", message,
+                          message.unredacted().ends_with('.') ? "" : ".");
 }
 
 namespace answers {
@@ -53,14 +113,33 @@ std::string noteOn(const Inquiry& inquiry, Address address) {
   return places.empty() ? "" : describePlace(places.front(), address);
 }
 
-std::string explainFaultAddress(const Inquiry& inquiry, const Fault& fault, Address address) {
-  constexpr uint64_t kNearBytes = 64 << 10;
-  if (address < 4096) return "likely a null pointer, plus an offset";
-  if (fault.registers && address - fault.registers->sp + kNearBytes < 2 * kNearBytes &&
-      fault.signal == "SIGSEGV" && address != fault.registers->pc)
-    return "next to the stack pointer, so likely a stack overflow";
+std::string explainFaultAddress(const Inquiry& inquiry, const Incident& incident,
+                                const Fault& fault, Address address) {
+  constexpr uint64_t kPageBytes = 4096;
+  if (incident.cause.crashKind == CrashKind::stackOverflow)
+    return "past the end of the thread's stack";
+  if (fault.registers && address == fault.registers->pc && fault.signal == "SIGSEGV")
+    return address == 0 ? "a call through a null pointer"
+                        : "a call or a return to where there is no code";
+  if (address < kPageBytes) return "likely a null pointer, plus an offset";
+  const FileMapping* file = findByAddress(inquiry.session.dump().fileMappings, address);
+  if (fault.signal == "SIGBUS" && file != nullptr && fault.code != "BUS_ADRALN")
+    return fmt::format(
+        "offset {} of the mapped file {}, which had shrunk, or whose disk was full or failed",
+        withCommas(file->fileOffset + address - file->range.start), file->path);
   const std::string note = noteOn(inquiry, address);
   return note.empty() ? "the dump has no mapping there" : note;
+}
+
+std::vector<StackWord> topOfStack(const Inquiry& inquiry, Address sp) {
+  constexpr uint64_t kWords = 16;
+  const AddressSpace& memory = inquiry.session.memory();
+  std::vector<StackWord> words;
+  forEachWord(memory, {sp, sp + kWords * memory.target().pointerSize},
+              [&](Address address, uint64_t value) {
+                words.push_back({address, value, noteOn(inquiry, value)});
+              });
+  return words;
 }
 
 }  // namespace
@@ -69,6 +148,8 @@ Cause cause(const Inquiry& inquiry, const Incident& incident) {
   Cause answer{incident};
   if (incident.isCrash())
     answer.nativeStack = locateGeneratedCode(inquiry.session, incident.nativeFrames);
+  if (const auto& fault = incident.cause.fault; fault && fault->address && incident.isCrash())
+    answer.addressNote = explainFaultAddress(inquiry, incident, *fault, *fault->address);
   if (incident.thread)
     answer.lockClasses.add(inquiry.jvm(), *incident.thread, incident.frames,
                            inquiry.work.diagnostics);
@@ -80,11 +161,11 @@ Crash crash(const Inquiry& inquiry) {
   Crash answer{cause(inquiry, incidentOf(inquiry)), memory.target().pointerSize};
   if (!answer.isCrash() || !answer.cause.fault) return answer;
   const Fault& fault = *answer.cause.fault;
-  if (fault.address) answer.addressNote = explainFaultAddress(inquiry, fault, *fault.address);
   if (!fault.registers) return answer;
   for (const Register& each : fault.registers->all)
     answer.registerNotes.push_back(each.name == "eflags" ? "" : noteOn(inquiry, each.value));
   answer.instructions = disassembleAround(memory, fault.registers->pc, kInstructionsEachSide);
+  answer.stackWords = topOfStack(inquiry, fault.registers->sp);
   return answer;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/answers/crash.h"
+#include "analysis/answers/hangs.h"
 #include "base/text.h"
 #include "session/other_dump.h"
 
@@ -31,7 +32,7 @@ std::vector<Outcome> checkHeap(const Inquiry& inquiry, const CheckQuery& query) 
 }
 
 Outcome checkDeadlocks(const Inquiry& inquiry) {
-  const ThreadSet threads(inquiry.jvm(), usesVirtualThreads(inquiry.jvm()), inquiry.work);
+  const ThreadSet threads = threadsWithMutexes(inquiry, usesVirtualThreads(inquiry.jvm()));
   std::vector<std::string> cycles;
   for (const Deadlock& deadlock : findDeadlocks(threads, inquiry.work.diagnostics))
     cycles.push_back(describeCycle(deadlock));
@@ -41,6 +42,19 @@ Outcome checkDeadlocks(const Inquiry& inquiry) {
                           ? "no deadlock among " + countOf(threads.all().size(), "thread")
                           : fmt::format("{}: {}", countOf(cycles.size(), "deadlock"),
                                         fmt::join(cycles, "; "))));
+}
+
+Outcome checkHangs(const Inquiry& inquiry) {
+  const Hangs found = hangs(inquiry);
+  std::vector<std::string> lines;
+  lines.reserve(found.findings.size());
+  for (const Hang& hang : found.findings)
+    lines.push_back(fmt::format("{} ({})", hang.message(), hang.proved ? "proved" : "likely"));
+  return outcomeOf(
+      "no-hangs", lines.empty(),
+      DumpText::plain(lines.empty()
+                          ? "no hang among " + countOf(found.threads->all().size(), "thread")
+                          : fmt::to_string(fmt::join(lines, ". "))));
 }
 
 }  // namespace
@@ -62,7 +76,7 @@ void CheckQuery::prepare(const std::optional<std::string>& baselinePath) {
   if (!baselinePath) {
     if (has(Rule::Kind::growth))
       throw UsageError("--max-growth needs --baseline FILE, saved by 'jddr histo DUMP --json'");
-    if (rules.empty() && !noDeadlocks && !noCrash)
+    if (rules.empty() && !noDeadlocks && !noCrash && !noHangs)
       throw UsageError("check needs a rule, such as --max-heap 512m or --no-deadlocks");
     return;
   }
@@ -82,6 +96,7 @@ void CheckQuery::prepare(const std::optional<std::string>& baselinePath) {
 std::vector<Outcome> check(const Inquiry& inquiry, const CheckQuery& query) {
   std::vector<Outcome> outcomes = checkHeap(inquiry, query);
   if (query.noDeadlocks) outcomes.push_back(checkDeadlocks(inquiry));
+  if (query.noHangs) outcomes.push_back(checkHangs(inquiry));
   if (query.noCrash) {
     const Incident& incident = incidentOf(inquiry);
     outcomes.push_back(outcomeOf("no-crash", incident.cause.kind == DumpCause::Kind::requested,

@@ -20,6 +20,7 @@ struct CheckQuery {
   bool allowsMissingClasses = false;
   bool noDeadlocks = false;
   bool noCrash = false;
+  bool noHangs = false;
 
   bool has(Rule::Kind kind) const { return std::ranges::count(rules, kind, &Rule::kind) != 0; }
   /// Reads the baseline, if there is one. Throws UsageError if the rules cannot be judged.

@@ -28,7 +28,9 @@ const DominatorTree& dominatorTreeOf(Session& session, Work& work) {
 
 const Unwinder& unwinderOf(const Inquiry& inquiry) {
   Session& session = inquiry.session;
-  return session.cached<Unwinder>(inquiry.work, [&](Work&) { return Unwinder(session.memory()); });
+  return session.cached<Unwinder>(inquiry.work, [&](Work&) {
+    return Unwinder(session.memory(), session.options().debugFolder);
+  });
 }
 
 const std::optional<Allocations>& allocationsOf(const Inquiry& inquiry) {

@@ -43,6 +43,10 @@ Info info(const Inquiry& inquiry) {
   });
   answer.isVmUnreadable = !failure.empty();
   if (answer.isVmUnreadable) diagnostics.add("the VM cannot be read: " + failure);
+  // Damage there leaves these facts null, which says as much.
+  if (answer.traits != nullptr)
+    reasonForFailure(
+        [&] { answer.surroundings = jvm->activity(unwinderOf(inquiry))->surroundings(); });
   session.collectDamage(diagnostics);
   answer.health = checkDumpHealth(session.dump(), jvm, answer.isVmUnreadable, diagnostics);
   answer.recognised = session.recognised();

@@ -19,6 +19,7 @@ struct Info {
   DumpHealth health;
   /// The structures that were found by their contents, as the VM does not describe them.
   std::vector<std::string> recognised;
+  Surroundings surroundings;
 };
 
 /// It fails only if the dump cannot be opened.

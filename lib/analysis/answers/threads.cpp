@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "analysis/threads/incident.h"
 #include "base/text.h"
 #include "jdk/summary.h"
 
@@ -27,7 +28,7 @@ ThreadSet threadsForLocks(const Inquiry& inquiry, bool withVirtual) {
   if (!withVirtual && usesVirtualThreads(inquiry.jvm()))
     inquiry.work.diagnostics.warn(
         "the program also uses virtual threads, which were not examined; add --virtual");
-  return {inquiry.jvm(), withVirtual, inquiry.work};
+  return threadsWithMutexes(inquiry, withVirtual);
 }
 
 bool matchesAny(const std::vector<std::string>& patterns, std::string_view text) {
@@ -40,7 +41,8 @@ bool matchesAny(const std::vector<std::string>& patterns, std::string_view text)
 bool passes(const ThreadsQuery& query, const Thread& thread) {
   const std::array ids{static_cast<uint64_t>(thread.javaId), thread.nativeId, thread.address};
   return (!query.id || std::ranges::count(ids, *query.id) != 0) &&
-         (query.states.empty() || std::ranges::count(query.states, thread.state) != 0) &&
+         (query.states.empty() ||
+          (hasJavaState(thread) && std::ranges::count(query.states, thread.state) != 0)) &&
          (query.names.empty() || matchesAny(query.names, thread.name));
 }
 
@@ -50,41 +52,54 @@ bool passes(const ThreadsQuery& query, const std::vector<Frame>& frames) {
          });
 }
 
-std::vector<ThreadStack> readStacks(const Inquiry& inquiry, const ThreadSet& threads,
+std::vector<ThreadStack> readStacks(const Inquiry& inquiry, const std::vector<Thread>& threads,
                                     const ThreadsQuery& query) {
   std::unordered_map<uint64_t, const Registers*> registersById;
   for (const NativeThread& each : inquiry.session.dump().threads)
     if (each.registers && each.id != 0) registersById.emplace(each.id, &*each.registers);
   const Unwinder& unwinder = unwinderOf(inquiry);
   Work& work = inquiry.work;
-  work.progress.begin("Walking stacks", threads.all().size());
+  work.progress.begin("Walking stacks", threads.size());
   std::vector<ThreadStack> stacks;
-  for (const Thread& thread : threads.all()) {
+  for (const Thread& thread : threads) {
     work.progress.advance(1);
     if (query.limit != 0 && stacks.size() == query.limit) break;
     if (!passes(query, thread)) continue;
-    std::vector<Frame> frames = threads.jvm().threads().frames(thread, work.diagnostics);
-    if (!query.withHidden) frames = visibleFrames(std::move(frames));
+    std::vector<Frame> frames;
+    if (hasJavaState(thread)) frames = inquiry.jvm().threads().frames(thread, work.diagnostics);
+    const bool hidesSome = !query.withHidden && std::ranges::any_of(frames, &Frame::hidden);
+    if (hidesSome) frames = visibleFrames(std::move(frames));
     if (!passes(query, frames)) continue;
     stacks.push_back({thread, std::move(frames)});
     const Registers* registers = registersById[thread.nativeId];
     if (registers == nullptr) continue;
     // Later, so that text pays for no native frames that it does not show.
-    stacks.back().unwind = [&session = inquiry.session, &unwinder, registers,
+    stacks.back().unwind = [&session = inquiry.session, &unwinder, registers, thread, hidesSome,
                             locate = query.showNative] {
-      NativeStack stack{unwinder.unwind(*registers)};
-      return locate ? locateGeneratedCode(session, std::move(stack.frames)) : stack;
+      std::vector<NativeFrame> native = unwinder.unwind(*registers);
+      if (hasJavaState(thread)) addNativeCallers(session.jvm(), unwinder, thread, native);
+      Diagnostics reportedAbove;
+      if (hidesSome)
+        skipHiddenFrames(session.jvm().threads().frames(thread, reportedAbove), native);
+      native = unwinder.withSource(native);
+      return locate ? locateGeneratedCode(session, std::move(native))
+                    : NativeStack{std::move(native)};
     };
   }
   return stacks;
 }
 
-std::vector<std::vector<size_t>> groupStacks(const std::vector<ThreadStack>& stacks) {
+std::vector<std::vector<size_t>> groupStacks(const std::vector<ThreadStack>& stacks,
+                                             bool withNative) {
   std::unordered_map<std::string, size_t> groupByText;
   std::vector<std::vector<size_t>> groups;
   for (size_t index = 0; index < stacks.size(); ++index) {
-    std::string text(nameOf(stacks[index].thread.state));
-    for (const Frame& frame : stacks[index].frames) text += describeFrame(frame);
+    const ThreadStack& stack = stacks[index];
+    std::string text(hasJavaState(stack.thread) ? nameOf(stack.thread.state)
+                                                : nameOf(stack.thread.kind));
+    for (const Frame& frame : stack.frames) text += describeFrame(frame);
+    if ((withNative || !hasJavaState(stack.thread)) && stack.unwind)
+      for (const NativeFrame& frame : stack.unwind().frames) text += hex(frame.pc);
     const auto [found, isNew] = groupByText.try_emplace(std::move(text), groups.size());
     if (isNew) groups.emplace_back();
     groups[found->second].push_back(index);
@@ -143,13 +158,14 @@ void LockClasses::add(const Jvm& jvm, const Thread& thread, const std::vector<Fr
 }
 
 void LockClasses::add(const Jvm& jvm, const Deadlock& cycle, Diagnostics& diagnostics) {
-  for (const DeadlockedThread& each : cycle) add(jvm, each.lock, diagnostics);
+  for (const DeadlockedThread& each : cycle)
+    if (each.lockIsObject()) add(jvm, each.lock, diagnostics);
 }
 
 NativeStack locateGeneratedCode(Session& session, std::vector<NativeFrame> frames) {
   NativeStack stack{std::move(frames)};
   for (const NativeFrame& frame : stack.frames) {
-    if (!frame.module.empty()) continue;
+    if (!frame.module.empty() || stack.code.contains(frame.pc) || frame.pc == 0) continue;
     reasonForFailure([&] {  // The address still stands.
       if (auto code = session.jvm().threads().locateCode(frame.pc)) stack.code[frame.pc] = *code;
     });
@@ -157,9 +173,22 @@ NativeStack locateGeneratedCode(Session& session, std::vector<NativeFrame> frame
   return stack;
 }
 
+void skipHiddenFrames(const std::vector<Frame>& all, std::vector<NativeFrame>& native) {
+  for (NativeFrame& frame : native)
+    frame.javaFrames -= static_cast<size_t>(std::ranges::count_if(
+        std::span(all).first(std::min(frame.javaFrames, all.size())), &Frame::hidden));
+}
+
+ThreadSet threadsWithMutexes(const Inquiry& inquiry, bool withVirtual) {
+  ThreadSet threads(inquiry.jvm(), withVirtual, inquiry.work);
+  threads.readMutexWaits(unwinderOf(inquiry), inquiry.work.diagnostics);
+  return threads;
+}
+
 Deadlocks deadlocksAmong(ThreadSet threads, Diagnostics& diagnostics) {
   Deadlocks answer{std::make_shared<const ThreadSet>(std::move(threads))};
-  answer.cycles = findDeadlocks(*answer.threads, diagnostics);
+  answer.waits = findWaits(*answer.threads, diagnostics);
+  answer.cycles = findCycles(answer.waits);
   for (const Deadlock& cycle : answer.cycles)
     answer.lockClasses.add(answer.threads->jvm(), cycle, diagnostics);
   return answer;
@@ -170,8 +199,9 @@ Deadlocks deadlocks(const Inquiry& inquiry, bool withVirtual) {
   Deadlocks answer = deadlocksAmong(threadsForLocks(inquiry, withVirtual), diagnostics);
   for (const Deadlock& cycle : answer.cycles) {
     for (const DeadlockedThread& each : cycle) {
-      const std::vector<Frame>& frames = answer.frames[each.thread] =
-          visibleFrames(inquiry.jvm().threads().frames(*each.thread, diagnostics));
+      std::vector<Frame>& frames = answer.frames[each.thread];
+      if (hasJavaState(*each.thread))
+        frames = visibleFrames(inquiry.jvm().threads().frames(*each.thread, diagnostics));
       answer.lockClasses.add(inquiry.jvm(), *each.thread, frames, diagnostics);
     }
   }
@@ -198,10 +228,23 @@ Locks locks(const Inquiry& inquiry, bool all, bool withVirtual, uint64_t limit) 
 ThreadDump threads(const Inquiry& inquiry, const ThreadsQuery& query) {
   const Jvm& jvm = inquiry.jvm();
   Diagnostics& diagnostics = inquiry.work.diagnostics;
-  ThreadSet all(jvm, query.withVirtual, inquiry.work);
-  ThreadDump answer{query, fmt::format("{} ({})", jvm.traits().vendorName, jvm.info().javaVersion),
-                    readStacks(inquiry, all, query)};
-  if (query.grouped) answer.groups = groupStacks(answer.stacks);
+  ThreadSet all = threadsWithMutexes(inquiry, query.withVirtual);
+  ThreadDump answer{query, fmt::format("{} ({})", jvm.traits().vendorName, jvm.info().javaVersion)};
+  std::vector<Thread> listed = all.all();
+  if (query.withOthers) {
+    std::ranges::move(findOtherThreads(jvm, unwinderOf(inquiry), diagnostics),
+                      std::back_inserter(listed));
+    attemptPart(diagnostics, "the safepoint",
+                [&] { answer.safepoint = jvm.activity(unwinderOf(inquiry))->safepoint(); });
+  }
+  const auto hasId = [&](const Thread& each) { return passes({.id = query.id}, each); };
+  if (query.id && std::ranges::none_of(listed, hasId))
+    throw UsageError(
+        "no thread has the Java id, native id or address {0} ({0:#x}){1}", *query.id,
+        query.withOthers && query.withVirtual ? "" : "; --all and --virtual add more threads");
+  answer.total = listed.size();
+  answer.stacks = readStacks(inquiry, listed, query);
+  if (query.grouped) answer.groups = groupStacks(answer.stacks, query.showNative);
   const bool filters =
       !query.names.empty() || !query.methods.empty() || !query.states.empty() || query.id;
   answer.deadlocks = filters ? Deadlocks{std::make_shared<const ThreadSet>(std::move(all))}

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "analysis/answers/inquiry.h"
-#include "analysis/threads/locks.h"
+#include "analysis/threads/hangs.h"
 
 namespace jddr {
 
@@ -28,11 +28,18 @@ struct NativeStack {
 
 NativeStack locateGeneratedCode(Session& session, std::vector<NativeFrame> frames);
 
+/// Makes NativeFrame::javaFrames count only those of `all` that visibleFrames() keeps.
+void skipHiddenFrames(const std::vector<Frame>& all, std::vector<NativeFrame>& native);
+
+/// The set that locks and hangs are looked for in: it knows the waits for pthread mutexes.
+ThreadSet threadsWithMutexes(const Inquiry& inquiry, bool withVirtual);
+
 struct Deadlocks {
   std::shared_ptr<const ThreadSet> threads;  ///< All that were examined.
   std::vector<Deadlock> cycles;
   std::unordered_map<const Thread*, std::vector<Frame>> frames;  ///< Only from deadlocks().
   LockClasses lockClasses;
+  std::vector<Wait> waits;  ///< What the cycles were found in.
 };
 
 Deadlocks deadlocksAmong(ThreadSet threads, Diagnostics& diagnostics);
@@ -61,6 +68,7 @@ struct ThreadsQuery {
   bool showDetail = false;
   uint64_t showFrames = 0;
   uint64_t limit = 0;
+  bool withOthers = false;  ///< The VM's own threads, and the foreign ones.
 };
 
 struct ThreadStack {
@@ -77,6 +85,8 @@ struct ThreadDump {
   std::vector<std::vector<size_t>> groups;
   Deadlocks deadlocks;  ///< Its cycles are looked for only if no thread is filtered out.
   bool omitsVirtual = false;
+  uint64_t total = 0;   ///< Before the filters and the limit.
+  Safepoint safepoint;  ///< Only with the other threads.
 };
 
 ThreadDump threads(const Inquiry& inquiry, const ThreadsQuery& query = {});

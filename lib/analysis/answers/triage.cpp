@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
+#include "analysis/verify.h"
 #include "base/text.h"
 #include "session/other_dump.h"
 
@@ -21,14 +20,6 @@ std::string quotedForShell(const std::string& word) {
   return quoted + "'";
 }
 
-Deadlocks deadlocksOfAllThreads(const Jvm& jvm, Work& work) {
-  std::optional<ThreadSet> threads(std::in_place, jvm, false, work);
-  if (usesVirtualThreads(jvm))
-    attemptPart(work.diagnostics, "the virtual threads",
-                [&] { threads.emplace(ThreadSet(jvm, true, work)); });
-  return deadlocksAmong(std::move(*threads), work.diagnostics);
-}
-
 HeapOccupancy occupancyOf(const Inquiry& inquiry) {
   HeapOccupancy heap{makeHistogram(inquiry.jvm().classes(), censusOf(inquiry).byClass)};
   for (const Region& region : inquiry.jvm().heap().regions())
@@ -37,36 +28,86 @@ HeapOccupancy occupancyOf(const Inquiry& inquiry) {
   return heap;
 }
 
+bool suspectsHeap(const Triage& triage) {
+  const Incident& incident = triage.incident;
+  const CrashKind kind = incident.cause.crashKind;
+  return (kind == CrashKind::fault || kind == CrashKind::fatalError) && incident.thread &&
+         (incident.thread->kind == ThreadKind::gc || incident.thread->kind == ThreadKind::vm ||
+          (triage.info.vm.collecting && incident.thread->kind != ThreadKind::compiler));
+}
+
+/// A heap that the program corrupted cannot be read whole either, but that is not the dump's fault.
+void readHeap(const Inquiry& inquiry, Triage& triage) {
+  Session& session = inquiry.session;
+  Diagnostics& diagnostics = inquiry.work.diagnostics;
+  session.collectDamage(diagnostics);
+  Diagnostics earlier = std::exchange(diagnostics, {});
+  attemptPart(diagnostics, "the heap", [&] {
+    triage.heap = occupancyOf(inquiry);
+    if (!suspectsHeap(triage) || !session.dump().damage.complete() ||
+        triage.info.health.missingHeapBytes > 0)
+      return;
+    const auto marking = [&]() -> const Marking& { return markingOf(session, inquiry.work); };
+    triage.heapProblems = verifyHeap(inquiry.jvm(), inquiry.work, marking).problems;
+    // Half-moved objects make for other problems, which say nothing of the cause.
+    if (triage.info.vm.collecting)
+      std::erase_if(*triage.heapProblems,
+                    [](const Problem& each) { return each.kind != "reference"; });
+  });
+  session.collectDamage(diagnostics);
+  const Diagnostics ofHeap = std::exchange(diagnostics, {});
+  earlier.merge(ofHeap);
+  if (!triage.isHeapCorrupt() || earlier.unlisted() != 0) {
+    diagnostics = std::move(earlier);
+    return;
+  }
+  for (const Diagnostic& each : earlier) {
+    if (!each.partial || std::ranges::count(ofHeap, each) != 0) {
+      diagnostics.warn(each.message);
+    } else if (each.address) {
+      diagnostics.add(*each.address, each.message);
+    } else {
+      diagnostics.add(each.message);
+    }
+  }
+}
+
+std::string describeHangs(const Hangs& hangs) {
+  std::string text;
+  if (!hangs.cycles.empty()) {
+    size_t count = 0;
+    for (const Deadlock& cycle : hangs.cycles) count += cycle.size();
+    text = fmt::format(" Found {}, of {}.", countOf(hangs.cycles.size(), "deadlock"),
+                       countOf(count, "thread"));
+  }
+  if (hangs.findings.size() == hangs.cycles.size()) return text;
+  const Hang& first = hangs.findings[hangs.cycles.size()];
+  return fmt::format("{} {}: {}.", text, first.proved ? "Hung" : "Likely hung", first.summary);
+}
+
 DumpText verdictOf(const Triage& triage, bool isWhole) {
   std::string more;
-  if (triage.isDeadlocked()) {
-    size_t count = 0;
-    for (const Deadlock& cycle : triage.deadlocks->cycles) count += cycle.size();
-    more = fmt::format(" Found {}, of {}.", countOf(triage.deadlocks->cycles.size(), "deadlock"),
-                       countOf(count, "thread"));
+  if (triage.isHeapCorrupt()) {
+    const Problem& first = triage.heapProblems->front();
+    more = fmt::format(" The Java heap is corrupt, at {:#x}: {}.", first.address,
+                       first.message.substr(0, first.message.find(';')));
+  }
+  if (triage.isHung()) {
+    more += describeHangs(*triage.deadlocks);
   } else if (triage.deadlocks && triage.wasRequested()) {
-    more = " No deadlock was found.";
+    more = " No deadlock or other hang was found.";
   }
   if (triage.isHeapFull())
     more += fmt::format(" The heap is {:.0f}% full.", triage.heap->share() * 100);
   if (!isWhole) more += " Parts of the dump cannot be read, so there may be more.";
-  if (triage.wasRequested() && triage.isDeadlocked()) return DumpText::plain(more.substr(1));
+  if (triage.wasRequested() && triage.isHung()) return DumpText::plain(more.substr(1));
   return DumpText::format("{}{}", describeIncident(triage.incident), more);
 }
 
 DumpText signatureOfTrouble(const Inquiry& inquiry, const Triage& triage) {
   if (!triage.wasRequested()) return signatureOf(triage.incident);
-  if (!triage.isDeadlocked()) return DumpText::plain("written on request");
-  std::set<std::string> methods;
-  for (const Deadlock& cycle : triage.deadlocks->cycles) {
-    for (const DeadlockedThread& each : cycle) {
-      const std::vector<Frame> frames =
-          inquiry.jvm().threads().frames(*each.thread, inquiry.work.diagnostics);
-      if (const Frame* frame = culpritOf(frames)) methods.insert(stableNameOf(*frame));
-    }
-  }
-  return DumpText::plain(methods.empty() ? "deadlock"
-                                         : fmt::format("deadlock in {}", fmt::join(methods, ", ")));
+  return DumpText::plain(triage.isHung() ? signatureOf(*triage.deadlocks, inquiry.work.diagnostics)
+                                         : "written on request");
 }
 
 std::vector<std::string> nextCommands(const Triage& triage, bool hasVm) {
@@ -85,7 +126,14 @@ std::vector<std::string> nextCommands(const Triage& triage, bool hasVm) {
     if (message.find("Metaspace") != std::string::npos) suggest("loaders");
     suggest("leaks");
   }
+  if (cause.crashKind == CrashKind::nativeOutOfMemory) suggest("native");
+  if (triage.isHeapCorrupt()) {
+    suggest("verify");
+    suggest("referrers", " " + hex(triage.heapProblems->front().address));
+  }
   if (triage.isDeadlocked()) suggest("deadlocks", withVirtual ? " --virtual" : "");
+  if (triage.isHung() && triage.deadlocks->findings.size() > triage.deadlocks->cycles.size())
+    suggest("hangs");
   if (!triage.damage.complete()) suggest("info");
   if (!commands.empty()) return commands;
   if (triage.deadlocks) suggest("threads", withVirtual ? " --group --virtual" : " --group");
@@ -99,11 +147,10 @@ Triage triage(const Inquiry& inquiry, bool withHeap) {
   Diagnostics& diagnostics = inquiry.work.diagnostics;
   const Jvm* jvm = readableJvm(inquiry);
   Triage answer{cause(inquiry, incidentOf(inquiry)), info(inquiry)};
-  if (jvm != nullptr)
-    attemptPart(diagnostics, "the threads",
-                [&] { answer.deadlocks = deadlocksOfAllThreads(*jvm, inquiry.work); });
-  if (jvm != nullptr && withHeap)
-    attemptPart(diagnostics, "the heap", [&] { answer.heap = occupancyOf(inquiry); });
+  if (jvm != nullptr && !answer.info.vm.starting) {
+    attemptPart(diagnostics, "the threads", [&] { answer.deadlocks = hangs(inquiry); });
+    if (withHeap) readHeap(inquiry, answer);
+  }
   inquiry.session.collectDamage(diagnostics);
   answer.verdict = {verdictOf(answer, diagnostics.complete()), signatureOfTrouble(inquiry, answer)};
   answer.damage = diagnostics;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/answers/crash.h"
+#include "analysis/answers/hangs.h"
 #include "analysis/answers/process.h"
 
 namespace jddr {
@@ -28,14 +29,18 @@ struct HeapOccupancy : Histogram {
 struct Triage {
   Cause incident;
   Info info;
-  std::optional<Deadlocks> deadlocks;  ///< Nothing if the threads cannot be read.
+  std::optional<Hangs> deadlocks;  ///< With the other hangs. Nothing if the threads cannot be read.
   std::optional<HeapOccupancy> heap;
   Verdict verdict;
   std::vector<std::string> next;  ///< Commands to run.
   Diagnostics damage;
+  /// What is wrong in the heap, which is looked at only after a crash in the collector or the VM.
+  std::optional<std::vector<Problem>> heapProblems;
 
   bool wasRequested() const { return incident.cause.kind == DumpCause::Kind::requested; }
   bool isDeadlocked() const { return deadlocks && !deadlocks->cycles.empty(); }
+  bool isHung() const { return deadlocks && !deadlocks->findings.empty(); }
+  bool isHeapCorrupt() const { return heapProblems && !heapProblems->empty(); }
   bool isHeapFull() const { return heap && heap->maxBytes && heap->share() >= 0.9; }
 };
 

@@ -1,74 +1,48 @@
 #include "analysis/threads/incident.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include "analysis/threads/thread_set.h"
 #include "base/text.h"
+#include "dump/faults.h"
 
 namespace jddr {
 namespace {
 
-const NativeThread* nativeThreadWithId(const Dump& dump, uint64_t id) {
-  const auto found = std::ranges::find(dump.threads, id, &NativeThread::id);
-  return found == dump.threads.end() ? nullptr : &*found;
+/// `kill -ABRT` and `kill -QUIT` are how a dump is asked for.
+bool asksForDump(const Fault& fault) {
+  return fault.code == "SI_USER" && (fault.signal == "SIGABRT" || fault.signal == "SIGQUIT");
 }
 
 DumpCause causeInDumpFile(const AddressSpace& memory) {
   std::optional<Fault> fault = memory.dump().fault;
   if (!fault) return {};
   // A handler that gives up ends the process with a signal of its own.
-  const NativeThread* thread = nativeThreadWithId(memory.dump(), fault->threadId);
-  if (thread != nullptr && !fault->address && memory.dump().format == DumpFormat::elf)
-    for (const Fault& handled : findSignalFrames(memory, *thread))
-      if (handled.address || handled.code == "SI_KERNEL") fault = handled;
-  if (fault->code == "SI_USER" && (fault->signal == "SIGABRT" || fault->signal == "SIGQUIT"))
-    return {.message = DumpText::plain("kill sent " + fault->signal)};
+  if (const NativeThread* thread = findNativeThread(memory.dump(), fault->threadId))
+    fault = findFaultsOn(memory, *thread).front();
   return {.kind = DumpCause::Kind::crash, .nativeThreadId = fault->threadId, .fault = fault};
 }
 
-void findGuiltyThread(const Jvm& jvm, Incident& incident, Work& work) {
+void findGuiltyThread(const Jvm& jvm, const Activity& activity, Incident& incident, Work& work) {
   const uint64_t id = incident.cause.nativeThreadId;
   const ThreadSet platform(jvm, false, work);
   const Thread* thread = platform.runningOn(id);
-  if (thread == nullptr) return;
+  if (thread == nullptr) {
+    for (Thread& own : activity.ownThreads())
+      if (own.nativeId == id) incident.thread = std::move(own);
+    return;
+  }
   incident.thread = *thread;
   Diagnostics unreadable;
   if (classNameAt(jvm, thread->object, unreadable) == kCarrierThreadClass)
     incident.thread = *ThreadSet(jvm, true, work).runningOn(id);
   incident.frames = jvm.threads().frames(*incident.thread, work.diagnostics);
+  incident.compiling = activity.compilationOn(*thread);
 }
 
-bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
-}
-
-// These are on top of many unrelated crashes, and the C library picks its routines by CPU.
-bool isBystander(const NativeFrame& frame) {
-  return startsWithAny(toLower(frame.module),
-                       {"libc.so", "libc-2.", "libpthread", "ld-musl", "libstdc++", "libgcc_s",
-                        "linux-vdso", "[vdso]", "ntdll.", "kernelbase.", "ucrtbase.", "msvcr",
-                        "vcruntime", "libsystem_"}) ||
-         startsWithAny(frame.symbol, {"os::abort", "os::die", "VMError::", "report_"});
-}
-
-std::string stableNameOf(const NativeFrame& frame) {
-  if (frame.symbol.empty()) return frame.module + "+" + hex(frame.moduleOffset);
-  // Without the parameters, or the suffix of a part that the compiler split off.
-  const size_t nameStart = frame.symbol.starts_with('(') ? 1 : 0;
-  const size_t nameEnd = frame.symbol.find_first_of("(.", nameStart);
-  return frame.module + "!" + llvm::StringRef(frame.symbol).take_front(nameEnd).rtrim().str();
-}
-
-std::string withoutNumbers(std::string_view message) {
-  std::string text;
-  for (const char each : message) {
-    if (!llvm::isDigit(each)) {
-      text += each;
-    } else if (!text.ends_with('#')) {
-      text += '#';
-    }
-  }
-  return text;
+void readPause(const Jvm& jvm, const Activity& activity, Incident& incident) {
+  incident.safepoint = activity.safepoint();
+  for (const Thread& thread : jvm.threads().all())
+    if (std::ranges::count(incident.safepoint.stillRunning, thread.address) != 0)
+      incident.unstoppedThreads.push_back(thread.name);
 }
 
 }  // namespace
@@ -76,70 +50,57 @@ std::string withoutNumbers(std::string_view message) {
 Incident findIncident(const AddressSpace& memory, const Jvm* jvm, const Unwinder& unwinder,
                       Work& work) {
   Incident incident;
-  const bool vmKnows =
-      jvm != nullptr &&
-      attemptPart(work.diagnostics,
-                  "the VM's record of the dump's cause, so the signal may mislead",
-                  [&] { incident.cause = jvm->threads().dumpCause(work.diagnostics); });
-  if (!vmKnows) incident.cause = causeInDumpFile(memory);
   DumpCause& cause = incident.cause;
+  const std::unique_ptr<Activity> activity = jvm != nullptr ? jvm->activity(unwinder) : nullptr;
+  const bool vmKnows =
+      activity &&
+      attemptPart(work.diagnostics,
+                  "the VM's record of the dump's cause, so the signal may mislead", [&] {
+                    incident.vmWasStarting = jvm->info().starting;
+                    cause = activity->dumpCause(work.diagnostics);
+                  });
+  if (!vmKnows) cause = causeInDumpFile(memory);
+  if (cause.fault && asksForDump(*cause.fault))
+    cause = {.message = DumpText::plain("kill sent " + cause.fault->signal)};
   if (cause.kind == DumpCause::Kind::requested) return incident;
   if (cause.nativeThreadId == 0 && cause.fault) cause.nativeThreadId = cause.fault->threadId;
 
-  if (vmKnows)
+  if (vmKnows && !incident.vmWasStarting) {
     attemptPart(work.diagnostics, "the guilty thread",
-                [&] { findGuiltyThread(*jvm, incident, work); });
-  const NativeThread* thread = nativeThreadWithId(memory.dump(), cause.nativeThreadId);
-  if (cause.fault && cause.fault->registers) {
-    incident.nativeFrames = unwinder.unwind(*cause.fault->registers);
-  } else if (thread != nullptr && thread->registers) {
-    incident.nativeFrames = unwinder.unwind(*thread->registers);
+                [&] { findGuiltyThread(*jvm, *activity, incident, work); });
+    if (incident.isCrash())
+      attemptPart(work.diagnostics, "the VM's pauses",
+                  [&] { readPause(*jvm, *activity, incident); });
   }
+  if (!incident.isCrash()) return incident;
+  explainCrash(memory, unwinder, incident);
+  if (incident.thread && incident.thread->object != 0 && !incident.nativeFrames.empty())
+    addNativeCallers(*jvm, unwinder, *incident.thread, incident.nativeFrames);
   return incident;
 }
 
-const NativeFrame* culpritOf(const std::vector<NativeFrame>& frames) {
-  if (frames.empty()) return nullptr;
-  const auto found = std::ranges::find_if_not(frames, isBystander);
-  return found == frames.end() || found->guessed ? &frames.front() : &*found;
-}
-
-const Frame* culpritOf(const std::vector<Frame>& frames) {
-  if (frames.empty()) return nullptr;
-  const auto found = std::ranges::find_if(frames, [](const Frame& frame) {
-    return !frame.hidden &&
-           !startsWithAny(frame.className, {"java.", "javax.", "jdk.", "sun.", "com.sun.",
-                                            "com.ibm.oti.", "com.ibm.jit.", "openj9."});
-  });
-  return found == frames.end() ? &frames.front() : &*found;
-}
-
-std::string stableNameOf(const Frame& frame) {
-  const std::string_view name = frame.className;
-  const size_t end = std::min({name.find('/'), name.find("$$"), name.find(".0x")});
-  return std::string(name.substr(0, end)) + "." + frame.method;
+void addNativeCallers(const Jvm& jvm, const Unwinder& unwinder, const Thread& thread,
+                      std::vector<NativeFrame>& frames) {
+  size_t next = 0;
+  for (const NativeEntry& entry : jvm.threads().nativeEntries(thread)) {
+    // OpenJ9's compiled code runs on the Java stack, which may lie anywhere.
+    while (next < frames.size() &&
+           (frames[next].sp < entry.sp ||
+            (thread.javaStack != thread.nativeStack && frames[next].module.empty())))
+      ++next;
+    if (entry.caller) {
+      frames.resize(next);  // What the unwinder has from here on, it has only guessed.
+      std::ranges::move(unwinder.unwind(*entry.caller, true), std::back_inserter(frames));
+    } else if (next > 1 && next < frames.size() && frames[next].sp > entry.sp) {
+      --next;  // The place is inside the caller's frame.
+    }
+    for (NativeFrame& frame : std::span(frames).subspan(next)) frame.javaFrames = entry.frames;
+  }
 }
 
 std::string describeFault(const Fault& fault) {
   return fault.signal + (fault.code.empty() ? "" : " (" + fault.code + ")") +
          (fault.address ? " at " + hex(*fault.address) : "");
-}
-
-DumpText signatureOf(const Incident& incident) {
-  const DumpCause& cause = incident.cause;
-  // Any thread may be the one that finds the heap full, so its frames are no part of the name.
-  if (cause.kind == DumpCause::Kind::outOfMemory)
-    return DumpText::format("OutOfMemoryError{}{}", cause.message.empty() ? "" : ": ",
-                            DumpText(withoutNumbers(cause.message.unredacted()),
-                                     withoutNumbers(cause.message.redacted())));
-  if (!incident.isCrash()) return {};
-  std::string signature = cause.fault ? cause.fault->signal : "fatal error";
-  const NativeFrame* native = culpritOf(incident.nativeFrames);
-  const bool inModule = native != nullptr && !native->module.empty();
-  if (inModule) signature += " in " + stableNameOf(*native);
-  if (const Frame* frame = culpritOf(incident.frames))
-    signature += (inModule ? " from " : " in ") + stableNameOf(*frame);
-  return DumpText::plain(signature);
 }
 
 }  // namespace jddr

@@ -4,40 +4,9 @@
 
 #include <unordered_set>
 
+#include "base/text.h"
+
 namespace jddr {
-namespace {
-
-/// A thread waits for one lock at most, so this is its only edge in the graph.
-struct LockWait {
-  DeadlockedThread waiter;
-  const Thread* owner = nullptr;
-};
-
-std::unordered_map<const Thread*, LockWait> findLockWaits(const ThreadSet& threads,
-                                                          Diagnostics& diagnostics) {
-  std::unordered_map<const Thread*, LockWait> waits;
-  for (const Monitor& lock : findAwaitedSynchronizers(threads.jvm(), threads.all(), diagnostics))
-    for (const Address waiter : lock.blocked)
-      if (const Thread* thread = threads.byObject(waiter))
-        waits[thread] = {{thread, lock.object, false}, threads.byObject(lock.owner)};
-
-  const auto wantsMonitor = [](const Thread& each) {
-    return each.waitKind == WaitKind::monitorEnter;
-  };
-  if (std::ranges::none_of(threads.all(), wantsMonitor)) return waits;
-  std::unordered_map<Address, Address> owners;
-  for (const Monitor& monitor : threads.jvm().threads().monitors(diagnostics))
-    owners.emplace(monitor.object, monitor.owner);
-  for (const Thread& thread : threads.all()) {
-    const auto owner = owners.find(thread.waitObject);
-    // A thread that has just won a monitor still says for a moment that it wants it.
-    if (wantsMonitor(thread) && owner != owners.end() && owner->second != thread.object)
-      waits[&thread] = {{&thread, thread.waitObject, true}, threads.byObject(owner->second)};
-  }
-  return waits;
-}
-
-}  // namespace
 
 std::vector<Monitor> findLocks(const ThreadSet& threads, Diagnostics& diagnostics) {
   std::vector<Monitor> locks = threads.jvm().threads().monitors(diagnostics);
@@ -56,30 +25,61 @@ void addUncontendedSynchronizers(const Jvm& jvm, Work& work, std::vector<Monitor
   std::ranges::stable_sort(locks, {}, &Monitor::object);
 }
 
-std::vector<Deadlock> findDeadlocks(const ThreadSet& threads, Diagnostics& diagnostics) {
-  auto unvisited = findLockWaits(threads, diagnostics);
-  std::vector<Deadlock> deadlocks;
-  for (const Thread& first : threads.all()) {
-    Deadlock path;
-    const Thread* next = &first;
-    while (const auto wait = unvisited.extract(next)) {
-      path.push_back(wait.mapped().waiter);
-      next = wait.mapped().owner;
+bool isUpgrade(const Wait& wait) {
+  return wait.awaited == Awaited::readers && std::ranges::count(wait.holders, wait.thread) != 0;
+}
+
+// A search in depth, with a stack of its own: a cycle may have every thread in it.
+std::vector<Deadlock> findCycles(const std::vector<Wait>& waits) {
+  enum class Visit { none, onPath, done };
+  std::unordered_map<const Thread*, size_t> indexOf;
+  for (size_t index = 0; index < waits.size(); ++index)
+    if (!isUpgrade(waits[index])) indexOf.emplace(waits[index].thread, index);
+  std::vector<Visit> visits(waits.size());
+  std::vector<size_t> holdersTried(waits.size());
+  std::vector<Deadlock> cycles;
+  for (size_t first = 0; first < waits.size(); ++first) {
+    std::vector<size_t> path;
+    if (visits[first] == Visit::none && !isUpgrade(waits[first])) path.push_back(first);
+    while (!path.empty()) {
+      const size_t last = path.back();
+      visits[last] = holdersTried[last] < waits[last].holders.size() ? Visit::onPath : Visit::done;
+      if (visits[last] == Visit::done) {
+        path.pop_back();
+        continue;
+      }
+      const auto next = indexOf.find(waits[last].holders[holdersTried[last]++]);
+      if (next == indexOf.end() || visits[next->second] == Visit::done) continue;
+      if (visits[next->second] == Visit::none) {
+        path.push_back(next->second);
+        continue;
+      }
+      // The threads before `next` wait on the cycle, but are not in it.
+      const auto start = std::ranges::find(path, next->second);
+      std::rotate(start, std::min_element(start, path.end()), path.end());
+      Deadlock& cycle = cycles.emplace_back();
+      for (const size_t each : std::span(start, path.end())) {
+        const Wait& wait = waits[each];
+        cycle.push_back({wait.thread, wait.lock, wait.awaited == Awaited::monitor, wait.awaited});
+        visits[each] = Visit::done;
+      }
+      path.erase(start, path.end());
     }
-    // The threads before `next` wait on the cycle, but are not in it.
-    path.erase(path.begin(), std::ranges::find(path, next, &DeadlockedThread::thread));
-    if (path.empty()) continue;
-    std::rotate(path.begin(), std::ranges::min_element(path, {}, &DeadlockedThread::thread),
-                path.end());
-    deadlocks.push_back(std::move(path));
   }
-  return deadlocks;
+  return cycles;
+}
+
+std::vector<Deadlock> findDeadlocks(const ThreadSet& threads, Diagnostics& diagnostics) {
+  return findCycles(findWaits(threads, diagnostics));
 }
 
 std::string describeCycle(const Deadlock& deadlock) {
+  constexpr size_t kMaxNames = 6;
   std::string text;
-  for (const DeadlockedThread& each : deadlock)
+  for (const DeadlockedThread& each :
+       std::span(deadlock).first(std::min(deadlock.size(), kMaxNames)))
     text += fmt::format("\"{}\" -> ", each.thread->name);
+  if (deadlock.size() > kMaxNames) text += withCommas(deadlock.size() - kMaxNames) + " more -> ";
   return text + fmt::format("\"{}\"", deadlock.front().thread->name);
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/threads/thread_set.h"
+#include "analysis/threads/waits.h"
 #include "jdk/library.h"
 
 namespace jddr {
@@ -20,14 +20,23 @@ struct DeadlockedThread {
   const Thread* thread = nullptr;
   Address lock = 0;
   bool onMonitor = false;
+  Awaited awaited = Awaited::monitor;
+
+  /// A pthread mutex is none, and some VMs initialize a class with no object to wait on.
+  bool lockIsObject() const { return awaited != Awaited::mutex && lock != 0; }
 };
 
 using Deadlock = std::vector<DeadlockedThread>;
 
-/// The cycles of threads that wait for each other, through monitors and synchronizers alike.
+/// The cycles of threads that wait for each other, through any mix of what findWaits() knows. No
+/// two share a thread.
 std::vector<Deadlock> findDeadlocks(const ThreadSet& threads, Diagnostics& diagnostics);
+std::vector<Deadlock> findCycles(const std::vector<Wait>& waits);
 
-/// `"a" -> "b" -> "a"`.
+/// A reader that wants to write, which is a hang of its own and no cycle.
+bool isUpgrade(const Wait& wait);
+
+/// `"a" -> "b" -> "a"`. A long one is cut, and says so.
 std::string describeCycle(const Deadlock& deadlock);
 
 }  // namespace jddr

@@ -133,7 +133,8 @@ std::optional<Place> mappingAt(const AddressSpace& memory, Address address) {
 std::vector<Place> findPlaces(const AddressSpace& memory, const Jvm* jvm, const Unwinder& unwinder,
                               Address address, Work& work) {
   std::vector<Place> places;
-  if (jvm != nullptr && address != 0) places = VmPlaceFinder(*jvm, address, work).find();
+  if (jvm != nullptr && address != 0 && !jvm->info().starting)
+    places = VmPlaceFinder(*jvm, address, work).find();
   if (const Module* module = memory.moduleAt(address)) {
     const NativeFrame frame = unwinder.describe(address);
     if (!frame.symbol.empty())

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "jvm/jvm.h"
+#include "native/c_runtime.h"
 
 namespace jddr {
 
@@ -24,19 +26,42 @@ class ThreadSet {
   const Thread* runningOn(uint64_t nativeId) const;
   /// The name of any java.lang.Thread, in the set or not.
   std::string nameOf(Address object) const;
+  /// By Thread::address: the virtual thread that is mounted there if the set has one.
+  const Thread* byAddress(Address address) const;
+  bool hasVirtual() const { return hasVirtual_; }
+
+  /// Finds who waits for a pthread mutex. If anyone does, runningOn() also knows the threads that
+  /// are not Java's from then on.
+  void readMutexWaits(const Unwinder& unwinder, Diagnostics& diagnostics);
+  /// By native id.
+  const std::map<uint64_t, MutexWait>& mutexWaits() const { return mutexWaits_; }
 
  private:
   const Jvm& jvm_;
   std::vector<Thread> threads_;
   std::unordered_map<Address, size_t> indexByObject_;
+  std::unordered_map<uint64_t, size_t> indexByNativeId_;
+  bool hasVirtual_;
+  std::vector<Thread> others_;
+  std::map<uint64_t, MutexWait> mutexWaits_;
 };
+
+/// The VM's own threads and the foreign ones: all in the dump that Threads::all() lacks.
+std::vector<Thread> findOtherThreads(const Jvm& jvm, const Unwinder& unwinder,
+                                     Diagnostics& diagnostics);
 
 /// Whether the program has started a virtual thread. It does not walk the heap.
 bool usesVirtualThreads(const Jvm& jvm);
 
+/// False for the threads that findOtherThreads() gives.
+inline bool hasJavaState(const Thread& thread) {
+  return thread.kind == ThreadKind::java || thread.object != 0;
+}
+
 /// As java.lang.Thread.State spells it.
 std::string_view nameOf(ThreadState state);
 std::string_view nameOf(FrameType type);
+std::string_view nameOf(ThreadKind kind);
 
 /// "java.lang.Thread.run(Thread.java:840)", as a StackTraceElement prints.
 std::string describeFrame(const Frame& frame);

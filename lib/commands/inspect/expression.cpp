@@ -89,19 +89,46 @@ class Evaluator {
       return inner;
     }
     const bool isFirst = std::exchange(first_, false);
-    if (const auto type = takeScope()) return staticMember(session_.jvm(), *type, takeName());
+    const std::string_view module = takeModule();
+    if (const auto type = takeScope()) return scoped(module, *type, takeName());
     const std::string_view before = rest_;
     const std::string_view name = takeName();
     if (equalsIgnoringCase(name, "vm")) return javaVmPointer();
     const std::optional<uint64_t> number = isFirst ? parseHex(name) : parseCount(name);
-    if (!number) {
+    if (!number || !module.empty()) {
+      if (const auto symbol = nativeSymbol(session_, module, name)) return *symbol;
       rest_ = before;
-      refuse(isFirst ? "a hexadecimal address, 'vm' or TYPE::name"
+      refuse(isFirst ? "a hexadecimal address, 'vm', TYPE::name or a library's symbol"
                      : "a number, with 0x if hexadecimal");
     }
     if (word(*number).value != *number)
       throw UsageError("{:#x} is too large for this 32-bit dump", *number);
     return word(*number);
+  }
+
+  /// What the VM describes has a type, so that goes before a symbol of the same name.
+  CValue scoped(std::string_view module, std::string_view type, std::string_view name) {
+    const auto symbol = [&] {
+      return nativeSymbol(session_, module, fmt::format("{}::{}", type, name));
+    };
+    if (!module.empty() || session_.findJvm() == nullptr)
+      if (const auto found = symbol()) return *found;
+    try {
+      return staticMember(session_.jvm(), type, name);
+    } catch (const UsageError&) {
+      if (const auto found = symbol()) return *found;
+      throw;
+    }
+  }
+
+  /// The library of "library!symbol", or empty.
+  std::string_view takeModule() {
+    const std::string_view run = leading([](char each) {
+      return isNameCharacter(each) || each == '.' || each == '-' || each == '+';
+    });
+    if (!rest_.substr(run.size()).starts_with('!')) return {};
+    rest_.remove_prefix(run.size() + 1);
+    return run;
   }
 
   CValue javaVmPointer() {

@@ -45,14 +45,19 @@ CValue staticMember(const Jvm& jvm, std::string_view type, std::string_view name
 CValue memberOf(const Jvm& jvm, const CValue& holder, std::string_view name);
 CValue elementOf(const Jvm& jvm, const CValue& array, uint64_t index);
 
+/// A library's function, as its address, or its variable. `module` may be empty. Nothing if no
+/// library at hand has that symbol. Throws UsageError if several do.
+std::optional<CValue> nativeSymbol(Session& session, std::string_view module,
+                                   std::string_view name);
+
 Words staticMemberNames(const Jvm& jvm, std::string_view type);
 Words memberNames(const Jvm& jvm, const CValue& holder);
 
 /// The value of an address expression: C's `+ - *`, `&`, casts, `->`, `.` and `[]`, on numbers,
-/// `vm` and `TYPE::name`. The first number is hexadecimal; later ones are decimal unless they have
-/// 0x. Sums count bytes and wrap at the target's word. Only names need a JVM.
-/// The result may refer to the text of `expression`.
-/// Throws UsageError for a wrong expression, and CorruptData where the dump lacks what it reads.
+/// `vm`, `TYPE::name` and `[library!]symbol`. The first number is hexadecimal; later ones are
+/// decimal unless they have 0x. Sums count bytes and wrap at the target's word. Only names need a
+/// JVM. The result may refer to the text of `expression`. Throws UsageError for a wrong expression,
+/// and CorruptData where the dump lacks what it reads.
 CValue evaluate(Session& session, std::string_view expression);
 
 /// The names that may follow `path`, which ends in "->" or "::".

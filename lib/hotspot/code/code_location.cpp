@@ -2,6 +2,7 @@
 #include "hotspot/code/code_cache.h"
 #include "hotspot/code/compiled_method.h"
 #include "hotspot/code/method.h"
+#include "hotspot/stacks/vm_data.h"
 #include "structures/hotspot/code_cache.h"
 
 namespace jddr::hotspot::execution {
@@ -22,6 +23,37 @@ CodeLocation locateCodelet(const Context& context, AddressRange interpreter, Add
     if (range.contains(address)) return {"interpreter", std::string(codelet._description()), range};
   }
   return {"interpreter", "", interpreter};
+}
+
+// Many routines share one blob, and each has a StubCodeDesc, which vmStructs lacks: a link, a
+// group, a name, in JDK 8 a number, and two bounds. One counts if both texts are constants, and its
+// bounds are in the code cache and hold the address.
+std::optional<CodeLocation> locateRoutine(const Context& context, const CodeCache& cache,
+                                          Address address) {
+  constexpr int kMaxRoutines = 4096;
+  const AddressSpace& memory = context.memory();
+  const uint64_t word = context.wordSize();
+  const auto boundsOf = [&](Address entry) {
+    const Address slot =
+        entry + (cache.contains(probeWord(memory, entry + 3 * word)) ? 3 : 4) * word;
+    return AddressRange{probeWord(memory, slot), probeWord(memory, slot + word)};
+  };
+  std::optional<CodeLocation> found;
+  for (const AddressRange& range : vmVariables(context)) {
+    forEachWord(memory, range, [&](Address, Address entry) {
+      for (int left = kMaxRoutines;
+           left > 0 && !found && entry != 0 && cache.contains(boundsOf(entry).start) &&
+           !probeConstantText(memory, entry + word).empty();
+           --left, entry = probeWord(memory, entry)) {
+        const std::string_view name = probeConstantText(memory, entry + 2 * word);
+        if (!name.empty() && boundsOf(entry).contains(address))
+          found = {"stub", fmt::format("{}::{}", probeConstantText(memory, entry + word), name),
+                   boundsOf(entry)};
+      }
+    });
+  }
+  if (found) context.noteRecognised("the names of the VM's stubs, by their bounds");
+  return found;
 }
 
 std::optional<CodeLocation> locateInMethods(const Jvm& jvm, Address address) {
@@ -57,6 +89,8 @@ std::optional<CodeLocation> locateCode(const Jvm& jvm, const CodeCache& cache, A
   const auto blob = cache.blobAt(address);
   if (!blob) return std::nullopt;
   const AddressRange range = blob->code.contains(address) ? blob->code : blob->range;
+  if (blob->name.starts_with("StubRoutines") || blob->name.starts_with("MethodHandles"))
+    if (auto routine = locateRoutine(context, cache, address)) return routine;
   if (!blob->isMethod()) return CodeLocation{"stub", std::string(blob->name), range};
   const Address method = CompiledMethod(context, *blob).method();
   return CodeLocation{"compiled code", method == 0 ? "(unloaded)" : fullNameOf(context, method),

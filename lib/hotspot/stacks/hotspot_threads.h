@@ -9,6 +9,9 @@ namespace jddr::hotspot::execution {
 /// Every JavaThread, with what its java.lang.Thread says.
 std::vector<Thread> readPlatformThreads(const Runtime& runtime, Diagnostics& damage);
 
+/// Sets Thread::awaitedClass and Thread::initializer.
+void readClassWaits(const Runtime& runtime, std::vector<Thread>& threads);
+
 /// The virtual threads that have started and not ended. It walks the heap if there may be any.
 std::vector<Thread> readVirtualThreads(const Runtime& runtime, const std::vector<Thread>& platform,
                                        Work& work);
@@ -70,6 +73,7 @@ class HotSpotThreads : public Threads {
   std::optional<CodeLocation> locateCode(Address address) const override {
     return execution::locateCode(runtime_.jvm, runtime_.code, address);
   }
+  std::vector<NativeEntry> nativeEntries(const Thread& thread) const override;
 
   const Runtime& runtime() const { return runtime_; }
   Stack stackOf(const Thread& thread, Diagnostics& diagnostics) const;

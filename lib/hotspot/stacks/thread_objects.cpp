@@ -56,6 +56,11 @@ std::unordered_map<Address, const Thread*> carriersByVirtualThread(
   return carriers;
 }
 
+bool isCompilerName(std::string_view name) {
+  return name.starts_with("C1 CompilerThread") || name.starts_with("C2 CompilerThread") ||
+         (name.starts_with("JVMCI") && name.find(" CompilerThread") != std::string_view::npos);
+}
+
 void mount(const Thread& carrier, Thread& thread) {
   thread.address = thread.carrier = carrier.address;
   thread.nativeId = carrier.nativeId;
@@ -64,6 +69,8 @@ void mount(const Thread& carrier, Thread& thread) {
   thread.state = carrier.state;
   thread.waitKind = carrier.waitKind;
   thread.waitObject = carrier.waitObject;
+  thread.awaitedClass = carrier.awaitedClass;
+  thread.initializer = carrier.initializer;
 }
 
 }  // namespace
@@ -85,6 +92,9 @@ std::vector<Thread> readPlatformThreads(const Runtime& runtime, Diagnostics& dam
     }
     if (thread.javaStack.end == 0 && !runtime.memory.has(thread.address)) threads.pop_back();
   }
+  for (Thread& thread : threads)
+    if (isCompilerName(thread.name)) thread.kind = ThreadKind::compiler;
+  damage.attempt("the threads that wait for a class", [&] { readClassWaits(runtime, threads); });
   return threads;
 }
 

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include "hotspot/activity/hotspot_activity.h"
 #include "hotspot/classes/metadata.h"
 #include "hotspot/parts.h"
 #include "hotspot/stacks/frame_values.h"
 #include "hotspot/stacks/hotspot_threads.h"
+#include "structures/hotspot/code_cache.h"
 
 namespace jddr::hotspot {
 namespace execution {
@@ -54,6 +56,10 @@ std::vector<Frame> HotSpotThreads::frames(const Thread& thread, Diagnostics& dia
         frame.bci = std::max(activation.scope.bci, 0);
         frame.line = activation.method->lineAt(static_cast<unsigned>(*frame.bci));
       }
+      if (physical.kind == StackFrame::Kind::compiled)
+        if (const auto tier =
+                NMethodPointer(runtime_.context, physical.blob.address())._comp_level())
+          frame.tier = tier->as<int>();
       frame.lockedObjects = values.lockedBy(activation);
     });
     frame.type = activation.type;
@@ -79,9 +85,34 @@ std::vector<std::vector<FrameSlot>> HotSpotThreads::slots(const Thread& thread,
   return slots;
 }
 
+std::vector<NativeEntry> HotSpotThreads::nativeEntries(const Thread& thread) const {
+  Diagnostics reportedWithItsFrames;
+  const Stack stack = stackOf(thread, reportedWithItsFrames);
+  std::vector<NativeEntry> entries;
+  size_t inside = 0;
+  for (size_t index = 0; index < stack.frames.size() && !runtime_.layout.hasBackChain; ++index) {
+    while (inside < stack.activations.size() && stack.activations[inside].frame < index) ++inside;
+    const StackFrame& frame = stack.frames[index];
+    if (frame.kind != StackFrame::Kind::entry) continue;
+    // The call stub and an upcall's stub both keep a frame pointer.
+    const Address sp = runtime_.slot(frame.position.fp, 2);
+    const auto pc = runtime_.memory.tryReadWord(runtime_.slot(sp, -1));
+    const auto fp = runtime_.memory.tryReadWord(runtime_.slot(sp, -2));
+    if (pc && fp) entries.push_back({inside, sp, Registers{*pc & runtime_.layout.pcMask, sp, *fp}});
+  }
+  return entries;
+}
+
+DumpCause findDumpCause(const Runtime& runtime, const std::vector<Thread>& /*threads*/,
+                        Diagnostics& diagnostics) {
+  return activity::findCause(runtime.jvm, Unwinder(runtime.memory), diagnostics);
+}
+
 }  // namespace execution
 
 std::unique_ptr<Threads> readThreads(const Jvm& jvm, Diagnostics& damage) {
+  if (!hasMadeHeap(jvm.context()))
+    throw Unanswerable("the VM was still starting, and had no Java threads; try 'crash'");
   return std::make_unique<execution::HotSpotThreads>(jvm, damage);
 }
 

@@ -6,6 +6,7 @@
 #include "dump/registers.h"
 #include "jdk/library.h"
 #include "native/unwinder.h"
+#include "openj9/activity/trace.h"
 #include "openj9/stacks/threads.h"
 #include "openj9/vm.h"
 #include "structures/openj9/stacks.h"
@@ -54,7 +55,8 @@ NativeThread dumpingThread(const Dump& dump, uint64_t threadId) {
   const auto thread = dump.threads.size() == 1
                           ? dump.threads.begin()
                           : std::ranges::find(dump.threads, threadId, &NativeThread::id);
-  return {threadId, thread == dump.threads.end() ? std::nullopt : thread->registers};
+  return {threadId, thread == dump.threads.end() ? std::nullopt : thread->registers,
+          thread == dump.threads.end() ? 0 : thread->blockedSignals};
 }
 
 AddressRange liveStackOf(const Dump& dump, const NativeThread& thread) {
@@ -64,13 +66,27 @@ AddressRange liveStackOf(const Dump& dump, const NativeThread& thread) {
   return {alignUp(sp, dump.target.pointerSize), segment->range.start + segment->saved.size()};
 }
 
-/// The VM's handler for it keeps no record, but still runs on top of the kernel's.
+/// The VM's handler for it keeps no record, but still runs on top of the kernel's. The abort may be
+/// a handler's, for an earlier signal: a library's, or the VM's own on a thread that it does not
+/// know.
 Fault abortOn(const AddressSpace& memory, uint64_t threadId) {
+  const NativeThread thread = dumpingThread(memory.dump(), threadId);
+  const std::vector<Fault> handled = findSignalFrames(memory, thread);
   Fault fault = linuxFault(kLinuxSigabrt, std::nullopt, std::nullopt);
-  for (const Fault& handled : findSignalFrames(memory, dumpingThread(memory.dump(), threadId)))
-    if (!fault.registers) fault.registers = handled.registers;
+  if (!handled.empty()) fault.registers = handled.front().registers;
+  for (const Fault& each : handled)
+    if (isFaultSignal(each.signal)) fault = each;
   fault.threadId = threadId;
   return fault;
+}
+
+/// The compiler raises SIGTRAP for its failed assertions.
+void readCompilerTrap(const Jvm& jvm, const Fault& fault, DumpCause& cause) {
+  if (fault.signal != "SIGTRAP" || fault.code != "SI_TKILL") return;
+  const auto thread = std::ranges::find(jvm.threads().all(), fault.threadId, &Thread::nativeId);
+  if (thread == jvm.threads().all().end() || thread->kind != ThreadKind::compiler) return;
+  cause.crashKind = CrashKind::fatalError;
+  cause.message = DumpText::plain("an assertion in the JIT compiler failed");
 }
 
 bool isDumpContext(const Jvm& jvm, const J9RASdumpContextPointer& context, uint64_t threadId) {
@@ -105,7 +121,9 @@ void readDumpEvent(const Jvm& jvm, const J9RASdumpContextPointer& context, DumpC
     if (cause.fault->registers) jvm.context().noteRecognised(kSignalFrameRecognised);
   } else if (event == DumpEvents::J9RAS_DUMP_ON_TRACE_ASSERT(jvm.context())) {
     cause.kind = DumpCause::Kind::crash;
+    cause.crashKind = CrashKind::fatalError;
     cause.message = DumpText::plain("an assertion in the VM failed");
+    activity::readFailedAssertion(jvm, context.onThread().address(), cause);
   } else if (event.anyBitsIn(DumpEvents::J9RAS_DUMP_ON_EXCEPTION_SYSTHROW(jvm.context()) |
                              DumpEvents::J9RAS_DUMP_ON_EXCEPTION_THROW(jvm.context()) |
                              DumpEvents::J9RAS_DUMP_ON_EXCEPTION_CATCH(jvm.context()) |
@@ -147,6 +165,7 @@ DumpCause readDumpCause(const Jvm& jvm, Diagnostics& diagnostics) {
   cause.nativeThreadId = dumpingThreadId(jvm);
   if (const std::optional<CrashRecord> record = readCrashRecord(jvm)) {
     cause.fault = faultOf(dump, *record);
+    readCompilerTrap(jvm, *cause.fault, cause);
   } else if (cause.nativeThreadId == 0) {
     cause.fault = dump.fault;  // The VM's handler did not run, so this one is real.
   } else if (const auto context = findDumpContext(jvm, cause.nativeThreadId)) {

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "jdk/thread_object.h"
+#include "openj9/parts.h"
 #include "openj9/stacks/stack.h"
 #include "openj9/stacks/threads.h"
 
@@ -27,6 +28,21 @@ WaitKind waitKindOf(const J9VMThreadPointer& thread) {
   return WaitKind::none;
 }
 
+/// It waits on a lock that names the class, whose status has the initializing thread in its high
+/// bits.
+void readClassWait(const Jvm& jvm, Thread& thread) {
+  constexpr uint64_t kStatusMask = 0xff;
+  const ObjectReader reader(jvm);
+  const Object lock = reader.at(thread.waitObject);
+  if (lock.klass->name != "java.lang.J9VMInternals$ClassInitializationLock") return;
+  const Address mirror = reader.field(lock, "theClass").value_or(JavaValue()).address();
+  const auto klass = std::ranges::find(jvm.classes().all(), mirror, &Class::mirror);
+  if (klass == jvm.classes().all().end()) return;
+  thread.initializer =
+      J9ClassPointer(jvm.context(), klass->address).initializeStatus().bits() & ~kStatusMask;
+  if (thread.initializer != 0) thread.awaitedClass = klass->name;
+}
+
 /// Of whichever Java thread the J9VMThread is running.
 void readRunState(const Jvm& jvm, const J9VMThreadPointer& vmThread, Thread& thread) {
   thread.waitKind = waitKindOf(vmThread);
@@ -39,6 +55,9 @@ void readRunState(const Jvm& jvm, const J9VMThreadPointer& vmThread, Thread& thr
                                                            : ThreadState::waiting;
   if (thread.waitKind != WaitKind::sleeping)
     thread.waitObject = objectIn(jvm, vmThread.blockingEnterObject());
+  // Damage to the object shows wherever its class is named.
+  if (thread.waitKind == WaitKind::objectWait && thread.waitObject != 0)
+    Diagnostics().attempt({}, [&] { readClassWait(jvm, thread); });
 }
 
 /// The VM does not record a C stack's bounds, but each call into Java leaves a structure on it.
@@ -51,7 +70,10 @@ AddressRange nativeStackOf(const J9VMThreadPointer& thread) {
 void readVmThread(const Jvm& jvm, const J9VMThreadPointer& vmThread, Thread& thread) {
   thread.daemon =
       vmThread.privateFlags().anyBitsIn(ThreadFlags::J9_PRIVATE_FLAGS_DAEMON_THREAD(jvm.context()));
-  if (!vmThread.osThread().isNull()) thread.nativeId = vmThread.osThread().tid().value();
+  if (const J9ThreadPointer osThread = vmThread.osThread(); !osThread.isNull()) {
+    thread.nativeId = osThread.tid().value();
+    thread.kind = kindOfThread(jvm.context(), osThread.address()).value_or(ThreadKind::java);
+  }
   thread.nativeStack = nativeStackOf(vmThread);
   if (const auto continuation = mountedContinuation(vmThread)) {
     thread.object = objectIn(jvm, vmThread.carrierThreadObject().value_or(vmThread.threadObject()));

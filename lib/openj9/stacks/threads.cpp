@@ -30,6 +30,8 @@ Frame toJavaFrame(const StackFrame& source, Diagnostics& diagnostics) {
   frame.methodAddress = method.pointer().address();
   frame.pc = source.body != nullptr || source.isInterpreted() ? source.pc : 0;
   frame.sp = source.sp;
+  if (source.body != nullptr && frame.type != FrameType::native)
+    if (const auto level = source.body->metadata().hotness()) frame.tier = level->value();
   if (source.bci && frame.type != FrameType::native) {
     frame.bci = source.bci;
     diagnostics.attempt("a line number", [&] { frame.line = method.lineAt(*source.bci); });
@@ -115,6 +117,23 @@ std::vector<std::vector<FrameSlot>> J9Threads::slots(const Thread& thread,
   for (size_t frame = own.size(); frame-- != 0;)
     std::ranges::move(own[frame], std::back_inserter(lists[indexes[frame]]));
   return lists;
+}
+
+// Each call into Java leaves a frame on the Java stack, and a structure on the C stack.
+std::vector<NativeEntry> J9Threads::nativeEntries(const Thread& thread) const {
+  Diagnostics reportedWithItsFrames;
+  const Stack stack = stackOf(thread, reportedWithItsFrames);
+  std::vector<NativeEntry> entries;
+  if (thread.isVirtual) return entries;
+  auto storage = J9VMThreadPointer(jvm_.context(), thread.address).entryLocalStorage();
+  size_t inside = 0;
+  for (const StackFrame& frame : stack.frames) {
+    if (frame.isJava()) ++inside;
+    if (frame.kind != FrameKind::callIn || !jvm_.memory().has(storage.address())) continue;
+    entries.push_back({inside, storage.address()});
+    storage = storage.oldEntryLocalStorage();
+  }
+  return entries;
 }
 
 std::vector<Monitor> J9Threads::monitors(Diagnostics& diagnostics) const {

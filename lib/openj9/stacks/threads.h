@@ -78,6 +78,7 @@ class J9Threads : public Threads {
   std::optional<CodeLocation> locateCode(Address address) const override {
     return code_.locate(address);
   }
+  std::vector<NativeEntry> nativeEntries(const Thread& thread) const override;
 
  private:
   Stack walk(const Thread& thread) const;

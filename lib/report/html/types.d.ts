@@ -24,7 +24,7 @@ interface Triage {
   vm: {kind: string; java_version: string; gc: string; command_line: string | null} | null;
   cause: {kind: string; thread: string | null; frames: JavaFrame[]};
   crash: {native_frames: NativeFrame[]} | null;
-  deadlocks: {threads: string[]; locks: {object: string; class: string | null}[]}[];
+  hangs: {summary: string; evidence: string[]; proved: boolean; advice: string}[];
   heap: {objects: number; object_bytes: number; max_bytes: number | null} | null;
 }
 
@@ -42,6 +42,10 @@ interface NativeFrame {
   module: string | null;
   module_offset: string | null;
   symbol: string | null;
+  file: string | null;
+  line: number | null;
+  inlined: boolean;
+  repeats: number;
   guessed: boolean;
 }
 

@@ -33,25 +33,72 @@ void drawRegisters(const Canvas& out, const answers::Crash& crash, const Registe
   }
 }
 
+void drawStackWords(const Canvas& out, const answers::Crash& crash) {
+  if (!crash.stackWords.empty()) {
+    out->line();
+    out->line("Top of the stack", Style::heading);
+  }
+  out->list("stack_words", crash.stackWords, [&](const answers::StackWord& word) {
+    out->print("\t{:#x}  {:#0{}x}{}{}", word.address, word.value, 2 + 2 * crash.pointerBytes,
+               word.note.empty() ? "" : "  ", word.note);
+    return Value::Record{{"address", Value::Hex{word.address}},
+                         {"value", Value::Hex{word.value}},
+                         {"points_to", Value::textOrNull(word.note)}};
+  });
+}
+
+std::string describeLater(const Incident& incident, const LaterError& later) {
+  const uint64_t id = later.fault.threadId;
+  return fmt::format("{}{}{}, {}", describeFault(later.fault), later.place.empty() ? "" : " in ",
+                     later.place,
+                     id == incident.cause.nativeThreadId ? "while the first error was handled"
+                                                         : fmt::format("in native thread {}", id));
+}
+
+Value compilationValue(const std::optional<Compilation>& compiling) {
+  if (!compiling) return {};
+  return Value::Record{{"class", compiling->className},
+                       {"method", compiling->method},
+                       {"descriptor", compiling->descriptor},
+                       {"tier", compiling->tier},
+                       {"exclude", compiling->exclusion}};
+}
+
 }  // namespace
 
-Value::Record incidentKeys(const Canvas& out, const Incident& incident) {
+Value::Record incidentKeys(const Canvas& out, const answers::Cause& incident) {
   const Value thread = incident.thread ? Value(incident.thread->name) : Value();
   const Value frames = Value::listOf(incident.frames, frameRecord);
   const Fault fault = incident.cause.fault.value_or(Fault{});
   Value::Record registers;
   for (const Register& each : fault.registers.value_or(Registers{}).all)
     registers.emplace_back(each.name, Value::Hex{each.value});
+  const auto later = [&](const LaterError& each) {
+    return Value::Record{{"kind", nameOf(each.kind)},
+                         {"signal", each.fault.signal},
+                         {"message", describeLater(incident, each)}};
+  };
+  const bool hasSender = incident.cause.crashKind == CrashKind::sentSignal && fault.sender;
   const Value::Record crash{
+      {"kind", nameOf(incident.cause.crashKind)},
+      {"message", Value::textOrNull(out.shown(messageOf(incident)))},
       {"signal", Value::textOrNull(fault.signal)},
       {"code", Value::textOrNull(fault.code)},
       {"fault_address", fault.address ? Value(Value::Hex{*fault.address}) : Value()},
       {"thread", thread},
       {"native_thread_id", incident.cause.nativeThreadId},
       {"frames", frames},
-      {"native_frames", Value::listOf(incident.nativeFrames, nativeFrameValue)},
+      {"native_frames", nativeFramesValue(out, incident.nativeFrames)},
       {"signature", out.shown(signatureOf(incident))},
-      {"registers", std::move(registers)}};
+      {"registers", std::move(registers)},
+      {"fault_address_is", Value::textOrNull(incident.addressNote)},
+      {"sent_by", hasSender
+                      ? Value(Value::Record{{"pid", fault.sender->pid}, {"uid", fault.sender->uid}})
+                      : Value()},
+      {"requested_bytes", incident.cause.requestedBytes},
+      {"compiling", compilationValue(incident.compiling)},
+      {"safepoint", safepointValue(incident.safepoint)},
+      {"later", Value::listOf(incident.later, later)}};
   const Value::Record cause{{"kind", causeKeyOf(incident.cause.kind)},
                             {"message", Value::textOrNull(out.shown(incident.cause.message))},
                             {"thread", thread},
@@ -59,17 +106,41 @@ Value::Record incidentKeys(const Canvas& out, const Incident& incident) {
   return {{"crash", incident.isCrash() ? Value(crash) : Value()}, {"cause", cause}};
 }
 
-void drawGuiltyThread(const Canvas& out, const answers::Cause& incident, size_t maxFrames) {
-  const StackView view{out, incident.lockClasses, maxFrames};
-  if (!incident.nativeStack.frames.empty()) {
-    out->line();
-    out->line("Native frames", Style::heading);
-    view.nativeFrames(incident.nativeStack);
+void drawCrashFacts(const Canvas& out, const answers::Cause& incident, size_t maxLater) {
+  if (!incident.isCrash()) return;
+  if (const auto& fault = incident.cause.fault; fault && fault->address)
+    out->fact("Address", hex(*fault->address) + ": " + incident.addressNote);
+  if (const auto& method = incident.compiling) {
+    out->fact("Compiling",
+              fmt::format("{}.{}{}{}", method->className, method->method, method->descriptor,
+                          method->tier ? fmt::format(", tier {}", *method->tier) : ""));
+    out->fact("To avoid it", method->exclusion);
   }
-  if (!incident.thread) return;
+  if (std::string pause = describeSafepoint(incident.safepoint); !pause.empty()) {
+    if (!incident.unstoppedThreads.empty())
+      pause += fmt::format("; not yet \"{}\"",
+                           fmt::join(firstOf(incident.unstoppedThreads, maxLater), "\", \""));
+    out->fact("Safepoint", pause);
+  }
+  for (const LaterError& later : firstOf(incident.later, maxLater))
+    out->fact("Later", describeLater(incident, later));
+}
+
+void drawGuiltyThread(const Canvas& out, const answers::Cause& incident, size_t maxFrames) {
+  if (!incident.thread && incident.nativeStack.frames.empty()) return;
+  const StackView view{out, incident.lockClasses, maxFrames};
+  answers::NativeStack native = incident.nativeStack;
+  if (maxFrames != SIZE_MAX)
+    native.frames.erase(native.frames.begin(),
+                        native.frames.begin() + static_cast<ptrdiff_t>(incident.plumbingFrames));
   out->line();
-  view.heading(*incident.thread);
-  view.frames(incident.frames, &*incident.thread);
+  if (incident.thread) {
+    view.heading(*incident.thread);
+  } else {
+    out->line("Native frames", Style::heading);
+  }
+  view.mergedFrames(incident.frames, incident.thread ? &*incident.thread : nullptr, native,
+                    maxFrames);
 }
 
 void draw(const Canvas& out, const answers::Crash& crash) {
@@ -78,9 +149,10 @@ void draw(const Canvas& out, const answers::Crash& crash) {
   out->line(out.shown(describeIncident(crash)), requested ? Style::plain : Style::alert);
   if (!requested) out->fact("Signature", out.shown(signatureOf(crash)));
   const Fault fault = crash.isCrash() ? crash.cause.fault.value_or(Fault{}) : Fault{};
-  if (fault.address) out->fact("Address", hex(*fault.address) + ": " + crash.addressNote);
+  drawCrashFacts(out, crash, SIZE_MAX);
   drawGuiltyThread(out, crash, SIZE_MAX);
   if (fault.registers) drawRegisters(out, crash, *fault.registers);
+  drawStackWords(out, crash);
   out->list("instructions", crash.instructions, [](const Instruction& each) {
     return Value::Record{{"address", Value::Hex{each.address}}, {"text", each.text}};
   });

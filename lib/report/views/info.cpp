@@ -65,17 +65,49 @@ Value dumpValue(const Canvas& out, const Dump& dump) {
 Value vmValue(const Canvas& out, const answers::Info& info) {
   if (info.traits == nullptr) return {};
   const VmInfo& vm = info.vm;
-  return Value::Record{{"kind", info.traits->key},
-                       {"java_version", vm.javaVersion},
-                       {"build", Value::textOrNull(vm.build)},
-                       {"gc", vm.collector},
-                       {"gc_mode", Value::textOrNull(vm.collectorMode)},
-                       {"collecting", vm.collecting},
-                       {"pointer_size", info.dump.target.pointerSize},
-                       {"compressed_refs", vm.compressedReferences},
-                       {"max_heap_bytes", vm.maxHeapBytes},
-                       {"soft_max_heap_bytes", vm.softMaxHeapBytes},
-                       {"command_line", Value::textOrNull(out.shown(vm.commandLine))}};
+  const Surroundings& around = info.surroundings;
+  return Value::Record{
+      {"kind", info.traits->key},
+      {"java_version", vm.javaVersion},
+      {"build", Value::textOrNull(vm.build)},
+      {"gc", vm.collector},
+      {"gc_mode", Value::textOrNull(vm.collectorMode)},
+      {"collecting", vm.collecting},
+      {"pointer_size", info.dump.target.pointerSize},
+      {"compressed_refs", vm.compressedReferences},
+      {"max_heap_bytes", vm.maxHeapBytes},
+      {"soft_max_heap_bytes", vm.softMaxHeapBytes},
+      {"command_line", Value::textOrNull(out.shown(vm.commandLine))},
+      {"embedded_options", vm.embeddedOptions ? Value(out.shown(*vm.embeddedOptions)) : Value()},
+      {"starting", vm.starting},
+      {"uptime_seconds", around.uptimeSeconds},
+      {"uptime_is_lower_bound", around.uptimeSeconds && around.uptimeIsLeast},
+      {"processors", around.processors},
+      {"usable_processors", around.usableProcessors},
+      {"machine_memory_bytes", around.memoryBytes},
+      {"usable_memory_bytes", around.usableMemoryBytes},
+      {"in_container", around.inContainer}};
+}
+
+void addSurroundings(const Surroundings& around, std::vector<InfoFact>& facts) {
+  if (around.uptimeSeconds)
+    facts.push_back({"Uptime", fmt::format("{}{:.1f} s", around.uptimeIsLeast ? "at least " : "",
+                                           *around.uptimeSeconds)});
+  if (around.processors)
+    facts.push_back(
+        {"Processors",
+         withCommas(*around.processors) +
+             (around.usableProcessors && around.usableProcessors != around.processors
+                  ? fmt::format(", of which the VM may use {}", *around.usableProcessors)
+                  : "")});
+  if (around.memoryBytes)
+    facts.push_back(
+        {"Memory", humanBytes(*around.memoryBytes) +
+                       (around.usableMemoryBytes && around.usableMemoryBytes != around.memoryBytes
+                            ? ", of which the VM may use " + humanBytes(*around.usableMemoryBytes)
+                            : "")});
+  if (around.inContainer)
+    facts.push_back({"Container", *around.inContainer ? "yes, by the VM's own test" : "no"});
 }
 
 }  // namespace
@@ -103,7 +135,10 @@ std::vector<InfoFact> factsOf(const Canvas& out, const answers::Info& info) {
       facts.push_back({"Command line", out.shown(dump.commandLine), true});
     return facts;
   }
-  facts.push_back({"VM", fmt::format("{}, Java {}", info.traits->name, vm.javaVersion), true});
+  facts.push_back({"VM",
+                   fmt::format("{}, Java {}{}", info.traits->name, vm.javaVersion,
+                               vm.starting ? ", still starting" : ""),
+                   true});
   if (!vm.build.empty()) facts.push_back({"Build", vm.build});
   facts.push_back({"Collector",
                    vm.collector + (vm.collectorMode.empty() ? "" : " (" + vm.collectorMode + ")") +
@@ -114,6 +149,13 @@ std::vector<InfoFact> factsOf(const Canvas& out, const answers::Info& info) {
   if (vm.softMaxHeapBytes && vm.softMaxHeapBytes != vm.maxHeapBytes)
     facts.push_back({"Soft maximum", humanBytes(*vm.softMaxHeapBytes)});
   facts.push_back({"Command line", vm.commandLine.empty() ? "-" : out.shown(vm.commandLine), true});
+  if (vm.embeddedOptions)
+    facts.push_back(
+        {"Embedded",
+         "through JNI, with " +
+             (vm.embeddedOptions->empty() ? "no options" : out.shown(*vm.embeddedOptions)),
+         true});
+  addSurroundings(info.surroundings, facts);
   return facts;
 }
 

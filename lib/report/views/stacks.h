@@ -6,10 +6,15 @@
 namespace jddr {
 
 Value::Record frameRecord(const Frame& frame);
-Value nativeFrameValue(const NativeFrame& frame);
+Value nativeFramesValue(const Canvas& out, const std::vector<NativeFrame>& frames);
+Value hangsValue(const std::vector<Hang>& hangs);
+Value safepointValue(const Safepoint& safepoint);
+/// "stopping its threads, for G1CollectFull". Empty if there is none.
+std::string describeSafepoint(const Safepoint& safepoint);
+void drawHang(const Canvas& out, const Hang& hang, size_t maxLines);
 Value deadlocksValue(const std::vector<Deadlock>& cycles, const answers::LockClasses& lockClasses);
 /// `crash` and `cause`.
-Value::Record incidentKeys(const Canvas& out, const Incident& incident);
+Value::Record incidentKeys(const Canvas& out, const answers::Cause& incident);
 
 /// Draws stacks as jstack does, so that thread-dump viewers can read them.
 struct StackView {
@@ -21,13 +26,17 @@ struct StackView {
   void heading(const Thread& thread) const;
   /// Without `thread`, no locks are shown.
   void frames(const std::vector<Frame>& stack, const Thread* thread) const;
-  void nativeFrames(const answers::NativeStack& stack) const;
+  /// The same, with each native frame in its place among them. `maxFrames` applies to each kind.
+  void mergedFrames(const std::vector<Frame>& stack, const Thread* thread,
+                    const answers::NativeStack& native, size_t maxNative = SIZE_MAX) const;
   void deadlock(const Deadlock& cycle) const;
   /// "<0x00000000ffe01230> (a java.lang.Object)".
   std::string describeLock(Address object) const;
 };
 
-/// The guilty thread's native frames, and then its Java frames.
+/// What `crash` and `triage` say under the verdict.
+void drawCrashFacts(const Canvas& out, const answers::Cause& incident, size_t maxLater);
+/// The guilty thread's stack. With a limit, it starts past the frames that only raise the error.
 void drawGuiltyThread(const Canvas& out, const answers::Cause& incident, size_t maxFrames);
 
 }  // namespace jddr

@@ -11,11 +11,16 @@ using answers::ThreadStack;
 
 constexpr size_t kNamesPerGroup = 8;
 
-Value threadValue(const ThreadStack& stack) {
+Value stateValue(const Thread& thread) {
+  return hasJavaState(thread) ? Value(nameOf(thread.state)) : Value();
+}
+
+Value threadValue(const Canvas& out, const ThreadStack& stack) {
   const Thread& thread = stack.thread;
   const answers::NativeStack native = stack.unwind ? stack.unwind() : answers::NativeStack();
   return Value::Record{{"name", thread.name},
-                       {"state", nameOf(thread.state)},
+                       {"state", stateValue(thread)},
+                       {"kind", nameOf(thread.kind)},
                        {"id", thread.javaId},
                        {"native_id", thread.nativeId == 0 ? Value() : Value(thread.nativeId)},
                        {"daemon", thread.daemon},
@@ -25,33 +30,42 @@ Value threadValue(const ThreadStack& stack) {
                        {"object", Value::address(thread.object)},
                        {"carrier", Value::address(thread.carrier)},
                        {"waiting_for", Value::address(thread.waitObject)},
+                       {"waiting_for_class", Value::textOrNull(thread.awaitedClass)},
                        {"frames", Value::listOf(stack.frames, frameRecord)},
-                       {"native_frames", Value::listOf(native.frames, nativeFrameValue)}};
+                       {"native_frames", nativeFramesValue(out, native.frames)}};
 }
 
 Value drawGroup(const StackView& view, const std::vector<ThreadStack>& stacks,
-                const std::vector<size_t>& group) {
+                const std::vector<size_t>& group, bool withNative) {
   const ThreadStack& first = stacks[group.front()];
   std::string names;
   for (const size_t each : firstOf(group, kNamesPerGroup))
     names += fmt::format("{}\"{}\"", names.empty() ? "" : ", ", stacks[each].thread.name);
   if (group.size() > kNamesPerGroup) names += ", ...";
+  const bool isJava = hasJavaState(first.thread);
   view.out->print<Style::heading>("{}, {}: {}", countOf(group.size(), "thread"),
-                                  nameOf(first.thread.state), names);
-  view.frames(first.frames, group.size() == 1 ? &first.thread : nullptr);
+                                  isJava ? nameOf(first.thread.state) : nameOf(first.thread.kind),
+                                  names);
+  answers::NativeStack native;
+  if ((withNative || !isJava) && first.unwind) native = first.unwind();
+  for (NativeFrame& frame : native.frames)
+    if (group.size() > 1) frame.arguments.clear();  // They are the first thread's alone.
+  view.mergedFrames(first.frames, group.size() == 1 ? &first.thread : nullptr, native);
   view.out->line();
   return Value::Record{
-      {"state", nameOf(first.thread.state)},
+      {"state", stateValue(first.thread)},
       {"threads", Value::listOf(group, [&](size_t each) { return stacks[each].thread.name; })},
-      {"frames", Value::listOf(first.frames, frameRecord)}};
+      {"frames", Value::listOf(first.frames, frameRecord)},
+      {"native_frames", nativeFramesValue(view.out, native.frames)}};
 }
 
 void drawStack(const StackView& view, const ThreadStack& stack, bool withNative) {
   view.heading(stack.thread);
-  if (withNative && stack.unwind) StackView{view.out}.nativeFrames(stack.unwind());
+  withNative = withNative || !hasJavaState(stack.thread);
   if (withNative && !stack.unwind)
     view.out->line("\t(the dump has no registers for this thread)", Style::faint);
-  view.frames(stack.frames, &stack.thread);
+  view.mergedFrames(stack.frames, &stack.thread,
+                    withNative && stack.unwind ? stack.unwind() : answers::NativeStack());
   view.out->line();
 }
 
@@ -107,22 +121,28 @@ Value drawLock(const StackView& view, const answers::Locks& locks, const Monitor
 
 void draw(const Canvas& out, answers::ThreadDump threads) {
   const auto stacks = std::make_shared<const std::vector<ThreadStack>>(std::move(threads.stacks));
-  out->set("threads", Value::LazyList{stacks->size(), [stacks](size_t index) {
-                                        return threadValue((*stacks)[index]);
+  out->set("threads", Value::LazyList{stacks->size(), [out, stacks](size_t index) {
+                                        return threadValue(out, (*stacks)[index]);
                                       }});
   const answers::ThreadsQuery& query = threads.query;
   const StackView view{out, threads.deadlocks.lockClasses,
                        query.showFrames == 0 ? SIZE_MAX : query.showFrames, query.showDetail};
   out->print("Full thread dump {}:", threads.vm);
+  if (query.withOthers) {
+    const std::string pause = describeSafepoint(threads.safepoint);
+    out->line("Safepoint: " + (pause.empty() ? "none" : pause));
+    out->set("safepoint", safepointValue(threads.safepoint));
+  }
   out->line();
   if (query.grouped) {
     out->list("groups", threads.groups,
-              [&](const auto& group) { return drawGroup(view, *stacks, group); });
+              [&](const auto& group) { return drawGroup(view, *stacks, group, query.showNative); });
   } else {
     for (const ThreadStack& stack : *stacks) drawStack(view, stack, query.showNative);
   }
-  if (const size_t total = threads.deadlocks.threads->all().size(); stacks->size() != total)
-    out->print<Style::faint>("({} of {})", withCommas(stacks->size()), countOf(total, "thread"));
+  if (stacks->size() != threads.total)
+    out->print<Style::faint>("({} of {})", withCommas(stacks->size()),
+                             countOf(threads.total, "thread"));
   for (const Deadlock& cycle : threads.deadlocks.cycles) view.deadlock(cycle);
   if (threads.omitsVirtual)
     out->line("(the program also uses virtual threads; --virtual shows them)", Style::faint);

@@ -8,8 +8,11 @@ namespace jddr {
 namespace {
 
 constexpr size_t kTriageFrames = 8;
-constexpr size_t kTriageDeadlocks = 5;
-constexpr size_t kTriageFactBytes = 400;
+constexpr size_t kTriageHangs = 3;
+constexpr size_t kTriageEvidence = 4;
+constexpr size_t kTriageLaterErrors = 2;
+constexpr size_t kTriageLineBytes = 400;
+constexpr size_t kTriageProblems = 20;
 constexpr size_t kTriageClasses = 3;
 
 std::string describeStates(const std::vector<Thread>& threads) {
@@ -44,43 +47,80 @@ std::string describeHealth(const Diagnostics& damage) {
          "; the first: " + std::ranges::find_if(damage, &Diagnostic::partial)->message;
 }
 
-void drawCycles(const Canvas& out, const std::vector<Deadlock>& cycles) {
+void drawHangs(const Canvas& out, const std::vector<Hang>& hangs, size_t maxHangs) {
+  for (const Hang& hang : firstOf(hangs, maxHangs)) {
+    out->line();
+    drawHang(out, hang, kTriageEvidence);
+  }
+  if (hangs.size() > maxHangs)
+    out->print<Style::faint>("... and {}", countOf(hangs.size() - maxHangs, "more hang"));
+}
+
+/// Names and messages are the dump's to choose, and the page must fit a screen whatever they are.
+void drawWithinScreen(const Canvas& out, const Report& page) {
+  const auto cut = [](std::string text) {
+    if (text.size() <= kTriageLineBytes) return text;
+    size_t end = kTriageLineBytes;
+    while ((static_cast<uint8_t>(text[end]) & 0xC0) == 0x80 && end > 0)
+      --end;  // Inside a character.
+    return text.substr(0, end) + "...";
+  };
+  for (const Report::Block& block : page.blocks()) {
+    if (const auto* line = std::get_if<Report::Line>(&block))
+      out->line(cut(line->text), line->style);
+    if (const auto* fact = std::get_if<Report::Fact>(&block))
+      out->fact(fact->label, cut(fact->value.toText()));
+  }
+}
+
+Value drawPage(const Canvas& out, const answers::Triage& triage) {
+  const bool isTrouble = !triage.wasRequested() || triage.isHung();
+  out->line(out.shown(triage.verdict.text), isTrouble ? Style::alert : Style::heading);
   out->line();
-  out->line("Deadlocks: each thread waits for the next", Style::heading);
-  for (const Deadlock& cycle : firstOf(cycles, kTriageDeadlocks))
-    out->line("\t" + describeCycle(cycle));
-  if (cycles.size() > kTriageDeadlocks)
-    out->print<Style::faint>("\t... {} more", cycles.size() - kTriageDeadlocks);
+  if (isTrouble) out->fact("Signature", out.shown(triage.verdict.signature));
+  drawCrashFacts(out, triage.incident, kTriageLaterErrors);
+  for (const auto& [label, text, isMain] : factsOf(out, triage.info))
+    if (isMain) out->fact(label, text);
+  if (triage.deadlocks) out->fact("Threads", describeStates(triage.deadlocks->threads->all()));
+  const Value heap = triage.heap ? drawOccupancy(out, *triage.heap) : Value();
+  if (triage.heapProblems)
+    out->fact("Heap check", triage.heapProblems->empty()
+                                ? "no bad reference was found"
+                                : countOf(triage.heapProblems->size(), "problem"));
+  out->fact("Health", describeHealth(triage.damage));
+  drawGuiltyThread(out, triage.incident, kTriageFrames);
+  if (triage.deadlocks)
+    drawHangs(out, triage.deadlocks->findings, triage.wasRequested() ? kTriageHangs : 1);
+  return heap;
 }
 
 }  // namespace
 
 void draw(const Canvas& out, const answers::Triage& triage) {
-  const bool isTrouble = !triage.wasRequested() || triage.isDeadlocked();
-  out->line(out.shown(triage.verdict.text), isTrouble ? Style::alert : Style::heading);
-  out->line();
-  if (isTrouble) out->fact("Signature", out.shown(triage.verdict.signature));
-  for (const auto& [label, text, isMain] : factsOf(out, triage.info))
-    if (isMain)
-      out->fact(label,
-                text.size() <= kTriageFactBytes ? text : text.substr(0, kTriageFactBytes) + "...");
+  Report page;
+  const Value heap = drawPage(out.on(page), triage);
+  drawWithinScreen(out, page);
   const auto& deadlocks = triage.deadlocks;
-  if (deadlocks) out->fact("Threads", describeStates(deadlocks->threads->all()));
-  const Value heap = triage.heap ? drawOccupancy(out, *triage.heap) : Value();
-  out->fact("Health", describeHealth(triage.damage));
-  drawGuiltyThread(out, triage.incident, kTriageFrames);
-  if (triage.isDeadlocked()) drawCycles(out, deadlocks->cycles);
   out->line();
   for (const std::string& command : triage.next) out->line("Next: " + command);
 
+  const auto problem = [](const Problem& each) {
+    return Value::Record{
+        {"address", Value::Hex{each.address}}, {"kind", each.kind}, {"message", each.message}};
+  };
   out->setAll(keysOf(out, triage.info));
   out->setAll(incidentKeys(out, triage.incident));
-  out->setAll({{"deadlocks", deadlocks ? deadlocksValue(deadlocks->cycles, deadlocks->lockClasses)
-                                       : Value::List()},
-               {"heap", heap},
-               {"verdict", out.shown(triage.verdict.text)},
-               {"signature", out.shown(triage.verdict.signature)},
-               {"next", Value::listOf(triage.next)}});
+  out->setAll(
+      {{"deadlocks",
+        deadlocks ? deadlocksValue(deadlocks->cycles, deadlocks->lockClasses) : Value::List()},
+       {"hangs", deadlocks ? hangsValue(deadlocks->findings) : Value::List()},
+       {"heap", heap},
+       {"heap_problems",
+        triage.heapProblems ? Value::listOf(firstOf(*triage.heapProblems, kTriageProblems), problem)
+                            : Value()},
+       {"verdict", out.shown(triage.verdict.text)},
+       {"signature", out.shown(triage.verdict.signature)},
+       {"next", Value::listOf(triage.next)}});
 }
 
 void draw(const Canvas& out, const answers::Fleet& fleet) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/answers/classes.h"
+#include "analysis/answers/events.h"
 #include "analysis/answers/gates.h"
 #include "analysis/answers/overview.h"
 #include "report/canvas.h"
@@ -30,6 +31,8 @@ void draw(const Canvas& out, answers::ThreadDump threads);
 void draw(const Canvas& out, const answers::Frames& frames);
 void draw(const Canvas& out, const answers::Locks& locks);
 void draw(const Canvas& out, const answers::Deadlocks& deadlocks);
+void draw(const Canvas& out, const answers::Hangs& hangs);
+void draw(const Canvas& out, answers::Events events);
 void draw(const Canvas& out, const answers::Crash& crash);
 void draw(const Canvas& out, const answers::WhatIs& whatis);
 void draw(const Canvas& out, const answers::Triage& triage);

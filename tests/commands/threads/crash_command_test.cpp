@@ -46,7 +46,7 @@ TEST_CASE("a dump that was asked for has no crash", "[crash]") {
   ThreadedJvm fake;
   CHECK(fake.json("crash").at("crash").is_null());
   CHECK(fake.json("triage")["verdict"] ==
-        "No crash: the dump was written on request. No deadlock was found.");
+        "No crash: the dump was written on request. No deadlock or other hang was found.");
 
   fake.cause = {DumpCause::Kind::outOfMemory, "Java heap space"};
   CHECK(fake.json("crash").at("crash").is_null());
@@ -98,7 +98,7 @@ TEST_CASE("triage names the deadlock, and the command to run next", "[triage]") 
 
   CHECK(text.starts_with("Found 1 deadlock, of 2 threads.\n"));
   CHECK_THAT(text, containing("deadlock in Bank.credit, Bank.debit\n"));
-  CHECK_THAT(text, containing("\"a\" -> \"b\" -> \"a\"\n"));
+  CHECK_THAT(text, containing("Deadlock of \"a\" -> \"b\" -> \"a\" (proved)\n"));
   CHECK_THAT(text, containing("Next: jddr deadlocks 'it'\\''s a core'\n"));
 }
 

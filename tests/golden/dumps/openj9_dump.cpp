@@ -3,6 +3,7 @@
 #include "support/elf_writer.h"
 #include "support/openj9/j9_stack.h"
 #include "support/openj9/j9_stack_types.h"
+#include "support/openj9/j9_trace.h"
 
 namespace jddr::test {
 namespace {
@@ -18,6 +19,7 @@ class J9Shop : public J9Program {
     addThreads();
     addVirtualThread();
     addTables();
+    addTrace();
   }
 
   void crash() {
@@ -232,6 +234,12 @@ class J9Shop : public J9Program {
     const Address object = newObject(continuationClass, 24);
     write(object + 8, named["continuation"], 8);
     writeReference(object + 16, newVirtualThreadObject());
+  }
+
+  void addTrace() {
+    J9TraceRing ring(*this, named["worker"]);
+    ring.add("j9vm", 333, 0.25, "shop/Order");
+    ring.add("j9mm", 395, 1.5, ring.packed(4096, 8));
   }
 
   void addTables() {

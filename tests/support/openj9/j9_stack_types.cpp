@@ -84,6 +84,13 @@ void defineJ9CompiledCode(DescribedImage& image) {
       "J9Consts", {{"JIT_METADATA_GC_MAP_32_BIT_OFFSETS", 2}, {"J9SW_JIT_RETURN_TABLE_SIZE", 2}});
 }
 
+void defineJ9Pauses(DescribedImage& image) {
+  image.define("J9JavaVM", "UDATA exclusiveAccessState");
+  image.defineConstants("J9Consts", {{"J9_XACCESS_NONE", 0},
+                                     {"J9_XACCESS_EXCLUSIVE", 2},
+                                     {"J9_PUBLIC_FLAGS_HALT_THREAD_EXCLUSIVE", 1}});
+}
+
 void defineJ9Frames(DescribedImage& image) {
   const std::string saved = "void* savedCP; U8* savedPC; UDATA* savedA0";
   image.define("J9SFStackFrame", saved);
@@ -203,6 +210,7 @@ void defineJ9StackTypes(DescribedImage& image) {
   defineJ9Methods(image);
   defineJ9CompiledCode(image);
   defineJ9Frames(image);
+  defineJ9Pauses(image);
   defineJ9Threads(image);
   defineJ9Locks(image);
   defineJ9DumpRecords(image);

@@ -1,9 +1,9 @@
 /* global make, bytesText, countText, treemapView, leaksView, histogramView, regionsView,
-          guiltyThreadView, deadlocksView, threadsView */
+          guiltyThreadView, hangsView, threadsView */
 
 /** @param {PageData} data */
 function verdictView({triage, leaks, diagnostics, redacted}) {
-  const troubled = triage.cause.kind !== "requested" || triage.deadlocks.length > 0;
+  const troubled = triage.cause.kind !== "requested" || triage.hangs.length > 0;
   const section = make("section", troubled ? "bad" : diagnostics.length > 0 ? "doubt" : "good",
                        make("h1", "", triage.verdict));
   section.id = "verdict";
@@ -75,7 +75,7 @@ function drawPage(data) {
   const live = data.retained.answer && data.retained.answer.classes;
   addSection("diagnostics", "Diagnostics", data.diagnostics.map((text) => make("p", "", text)));
   addSection("guilty", "Guilty thread", guiltyThreadView(data.triage));
-  addSection("deadlocks", "Deadlocks", deadlocksView(data.triage.deadlocks));
+  addSection("deadlocks", "Hangs", hangsView(data.triage.hangs));
   addSection("treemap", "Dominators", partView(data.treemap, ({nodes}) => treemapView(nodes)));
   addSection("leaks", "Leak suspects", partView(data.leaks, ({suspects}) => leaksView(suspects)));
   addSection("classes", "Classes", partView(data.histo, (all) => histogramView(all.classes, live)));

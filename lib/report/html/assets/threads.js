@@ -1,5 +1,5 @@
 /* global make, countText, filterBox */
-/* exported guiltyThreadView, deadlocksView, threadsView */
+/* exported guiltyThreadView, hangsView, threadsView */
 
 const GROUP_NAMES_SHOWN = 4;
 
@@ -13,7 +13,9 @@ function javaFrameText(frame) {
 /** @param {NativeFrame} frame */
 function nativeFrameText(frame) {
   if (frame.module === null) return `${frame.pc} (in no module)`;
-  return frame.module + (frame.symbol ? ` ${frame.symbol}` : `+${frame.module_offset}`);
+  return frame.module + (frame.symbol ? ` ${frame.symbol}` : `+${frame.module_offset}`) +
+      (frame.line === null ? "" : ` at ${frame.file}:${frame.line}`) +
+      (frame.inlined ? " [inlined]" : "") + (frame.repeats > 1 ? ` [${frame.repeats} times]` : "");
 }
 
 /**
@@ -42,16 +44,13 @@ function guiltyThreadView({crash, cause}) {
   return parts;
 }
 
-/** @param {Triage["deadlocks"]} deadlocks */
-function deadlocksView(deadlocks) {
-  return deadlocks.map(({threads, locks}) => {
-    const cycle = make("ol", "path mono");
-    threads.forEach((name, index) => cycle.append(make(
-        "li", "", make("b", "", `"${name}"`), ` waits for ${locks[index].class || "an object"} `,
-        make("span", "faint", locks[index].object), ", held by ",
-        make("b", "", `"${threads[(index + 1) % threads.length]}"`))));
-    return cycle;
-  });
+/** @param {Triage["hangs"]} hangs */
+function hangsView(hangs) {
+  return hangs.flatMap(({summary, evidence, proved, advice}) => [
+    make("h3", "", summary, make("span", "faint", proved ? " proved" : " likely")),
+    make("ol", "path mono", ...evidence.map((line) => make("li", "", line))),
+    make("p", "", advice),
+  ]);
 }
 
 /** @param {StackGroup} group */
