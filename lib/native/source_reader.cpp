@@ -9,9 +9,6 @@
 #include "native/names.h"
 
 namespace jddr {
-namespace {
-
-constexpr int kMaxScopeDepth = 256;
 
 struct CodeUnit {
   AddressRange range;
@@ -26,6 +23,10 @@ struct SourceScope {
   std::string file;
   std::optional<int> line;
 };
+
+namespace {
+
+constexpr int kMaxScopeDepth = 256;
 
 // libdw's own index is .debug_aranges, which Clang does not write.
 std::vector<CodeUnit> readCodeUnits(Dwarf* dwarf) {
