@@ -110,8 +110,9 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
     const auto typed = launcherCommandLine(jvm);
     info.commandLine =
         typed ? std::string(*typed) : fmt::to_string(fmt::join(readOptions(jvm), " "));
-    if (!typed && isEmbedded(jvm.memory()))
-      info.embeddedOptions = std::exchange(info.commandLine, jvm.memory().dump().commandLine);
+    if (!isEmbedded(jvm.memory())) return;
+    info.embeddedOptions = fmt::to_string(fmt::join(readOptions(jvm), " "));
+    if (!typed) info.commandLine = jvm.memory().dump().commandLine;
   });
   try {
     damage.attempt("cannot read the collector's settings", [&] { readCollector(jvm, info); });

@@ -146,5 +146,6 @@ def test_only_a_signal_that_is_still_being_handled_is_the_crash(tmp_path, how, s
 def test_a_crash_needs_no_jvm(name, signal, address):
     crash = jddr_json("crash", PUBLIC / name)["crash"]
     assert (crash["signal"], crash["fault_address"], crash["frames"]) == (signal, address, [])
-    assert crash["native_frames"][0]["module"] in crash["signature"]
+    blamed = crash["native_frames"][0]["module"] if address else "sent by another process"
+    assert blamed in crash["signature"]
     assert jddr_json("triage", PUBLIC / name)["crash"] == crash

@@ -108,7 +108,9 @@ def test_no_wound_gives_a_wrong_answer_unmarked(vm, dump_of, tmp_path):
     wounds += [trial.wound_name(name) for name in ("referent", "java/lang/ref/WeakReference")]
     for wound in wounds:
         case = trial.try_wound(wound)
-        assert case.outcome == "marked", case
+        # Most of OpenJ9's segments hold nothing that an answer needs.
+        harmless = ["same"] * (wound.label == "J9MemorySegment.nextSegment")
+        assert case.outcome in ["marked", *harmless], case
     for seed in range(16):
         case = trial.case(seed)
         assert case.outcome != "crash", case

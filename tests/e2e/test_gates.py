@@ -145,7 +145,7 @@ def test_the_report_shows_deadlocks_and_keeps_text_as_text(dump_of, tmp_path):
         page, 'return [texts("#verdict")[0], texts("#deadlocks ol"), all("img").length];')
 
     assert verdict.startswith("Found 3 deadlocks") and markup in verdict
-    assert len(cycles) == 3 and '"monitor-0" waits for Locks$Fork' in cycles[0]
+    assert len(cycles) == 3 and '(a Locks$Fork), held by "monitor-1"' in cycles[0]
     assert images == 0
     jddr("report", locks.path, "-o", page, "--redact")
     assert "onerror" not in page.read_text()

@@ -26,7 +26,7 @@ CASES = {
     },
     "Planted": {
         LIVE: "referent [discovered] [next] java/lang/ref/Reference [java/lang/ref/WeakReference]"
-              " java/lang/ref/FinalReference",
+              " [java/lang/ref/FinalReference]",
         "properties": "[props] [systemProperties] [map] table key [val] value next [coder]"
                       " java/lang/System java/util/Properties [java/lang/String]",
         CONTAINERS: "size elementData elementCount first item next head after key value val table"

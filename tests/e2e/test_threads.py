@@ -69,7 +69,9 @@ def test_native_frames_lead_from_the_kernel_to_generated_code(stacks):
     frames = threads_of(stacks)["pool-0"]["native_frames"]
     assert frames[0]["module"] == "libc.so.6"
     assert any((frame["symbol"] or "").startswith("pthread_cond_") for frame in frames)
-    assert [frame["module"] for frame in frames[-2:]] == ["libjvm.so", None]
+    inside = [frame["module"] for frame in frames if frame["java_frames_above"] == 0]
+    assert inside[-2:] == ["libjvm.so", None]
+    assert frames[-1]["module"] == "libc.so.6"
     assert not any(frame["guessed"] for frame in frames)
 
 

@@ -29,6 +29,8 @@ def _hex(text):
 
 def _read_hs_err(text):
     java_frames = _first(r"^Java frames:.*\n((?:.+\n)*)", text) or ""
+    if "was being processed" in text:  # They are of a thread whose stack the collector was reading.
+        java_frames = ""
     return Logged(
         signal=_first(r"^#  (SIG\w+) ", text),
         pc=_first(r"^#  SIG\w+ .* at pc=(0x\w+)", text, _hex),

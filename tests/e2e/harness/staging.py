@@ -125,7 +125,8 @@ def _wait_until_settled(pid, running):
 
 def stage_hang(vm, folder, how, options=(), stops_vm=False):
     """The log is the VM's own thread dump. The core is the kernel's, which has every register."""
-    no_handler = ["-Xdump:system:none", "-XX:-HandleSIGABRT"] if vm.kind == "openj9" else []
+    no_handler = ["-Xdump:none", "-Xdump:java:events=user,request=exclusive,file=javacore.txt",
+                  "-XX:-HandleSIGABRT"] if vm.kind == "openj9" else []
     with Program(vm, "Hangs", folder, args=[how, built("incidents.cpp")],
                  options=[*options, *no_handler]) as program:
         program.wait_until_reading()

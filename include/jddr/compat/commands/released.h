@@ -68,15 +68,15 @@ inline void showPath(Report& report, const Jvm& jvm, RootPath path) {
   drawPath(Canvas(report), describeRoot(jvm, path.root), path);
 }
 inline void setIncidentKeys(const Invocation& call, const Incident& incident) {
-  call.report.setAll(incidentKeys(call.canvas(), incident));
+  call.report.setAll(incidentKeys(call.canvas(), answers::cause(call, incident)));
 }
 inline void writeGuiltyThread(const Invocation& call, const Incident& incident, size_t maxFrames) {
   drawGuiltyThread(call.canvas(), answers::cause(call, incident), maxFrames);
 }
 inline void writeNativeFrames(const Invocation& call, const std::vector<NativeFrame>& frames,
                               size_t maxFrames = SIZE_MAX) {
-  StackView{call.canvas(), {}, maxFrames}.nativeFrames(
-      answers::locateGeneratedCode(call.session, frames));
+  StackView{call.canvas()}.mergedFrames(
+      {}, nullptr, answers::locateGeneratedCode(call.session, frames), maxFrames);
 }
 inline Value deadlocksValue(const ThreadSet& threads, const std::vector<Deadlock>& deadlocks,
                             Diagnostics& diagnostics) {
