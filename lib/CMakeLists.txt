@@ -7,7 +7,8 @@ jddr_layer(jvm USES types native LIBRARIES ${JDDR_LLVM_SUPPORT})
 jddr_layer(jdk USES jvm)
 jddr_layer(openj9 USES jdk)
 jddr_layer(hotspot USES jdk)
-jddr_layer(session USES jdk LIBRARIES jddr_openj9 jddr_hotspot)
+jddr_layer(crashlog USES jvm LIBRARIES ${JDDR_LLVM_SUPPORT})
+jddr_layer(session USES jdk LIBRARIES jddr_openj9 jddr_hotspot jddr_crashlog)
 jddr_layer(analysis USES session LIBRARIES nlohmann_json::nlohmann_json TBB::tbb ${JDDR_LLVM_SUPPORT})
 jddr_layer(report USES analysis LIBRARIES nlohmann_json::nlohmann_json ${JDDR_LLVM_SUPPORT})
 jddr_layer(commands USES report LIBRARIES CLI11::CLI11 ${JDDR_LLVM_SUPPORT})
@@ -20,7 +21,7 @@ add_library(jddr_api INTERFACE)
 set_target_properties(jddr_api PROPERTIES EXPORT_NAME jddr)
 target_include_directories(jddr_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                               $<INSTALL_INTERFACE:include>)
-target_link_libraries(jddr_api INTERFACE jddr_shell jddr_openj9 jddr_hotspot)
+target_link_libraries(jddr_api INTERFACE jddr_shell jddr_openj9 jddr_hotspot jddr_crashlog)
 
 # The HTML report's page, script and style become string literals: "embedded/NAME.inc".
 file(GLOB assets CONFIGURE_DEPENDS report/html/assets/*)

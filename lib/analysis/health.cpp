@@ -25,6 +25,16 @@ void limitAbility(Ability& ability, std::string reason) {
 
 DumpHealth checkDumpHealth(const Dump& dump, const Jvm* jvm, bool unreadable,
                            Diagnostics& diagnostics) {
+  if (jvm != nullptr && jvm->memory().dump().isLog()) {
+    const bool hasLocks = jvm->memory().dump().format == DumpFormat::javacore;
+    return {.abilities = {
+                {"crash events flags", dump.damage.complete() ? "works" : "partial",
+                 dump.damage.complete() ? "" : "the file is damaged"},
+                hasLocks ? Ability{"threads locks deadlocks", "partial",
+                                   "a log has only the locks that have owners"}
+                         : Ability{"threads", "partial", "an hs_err file has one thread's stack"},
+                {"all others", "unavailable", "a log has no memory; ask for the core"}}};
+  }
   DumpHealth health{.abilities = {{kFileCommands, "works"}}};
   if (!dump.damage.complete()) limitAbility(health.abilities[0], "the file is damaged");
   if (jvm == nullptr) {

@@ -40,6 +40,10 @@ class Diagnostics {
     }
   }
 
+  /// Where more than a few are of memory that is missing for one reason, keeps the first and a
+  /// count. Warnings that differ only in a last name, after a colon, become one.
+  void foldByCause();
+
   bool complete() const { return complete_; }
   bool empty() const { return entries_.empty(); }
   size_t size() const { return entries_.size(); }

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "commands/groups.h"
 #include "commands/workspace.h"
 #include "report/views/views.h"
@@ -7,10 +9,11 @@ namespace {
 
 void runTriage(WorkspaceInvocation& call) {
   std::vector<std::string> paths = call.arguments.all("FILES");
-  if (paths.empty())
+  std::error_code isNoFolder;
+  if (paths.empty() && !std::filesystem::is_directory(call.workspace.path(), isNoFolder))
     return call.show(answers::triage(call.opened(), !call.arguments.has("--no-heap")));
   paths.insert(paths.begin(), call.workspace.path());
-  call.show(answers::triage(paths, call.workspace.options(), call.work));
+  call.show(answers::triage(dumpsAmong(paths), call.workspace.options(), call.work));
 }
 
 void runThreads(Invocation& call) {
@@ -47,7 +50,8 @@ Commands threadCommands() {
   using enum Evidence;
   return {
       newCommand("triage", "Why the dump was written, and what to run next, on one screen",
-                 {{"FILES", "", "More dumps: all are then grouped by signature", any},
+                 {{"FILES", "",
+                   "More dumps, logs or folders of them: all are then grouped by signature", any},
                   {"--no-heap", "", "Do not count the heap's objects"}},
                  "triage", runTriage),
       newCommand(
@@ -96,7 +100,7 @@ Commands threadCommands() {
                    call.show(answers::events(call, call.arguments.text("LOG").value_or(""),
                                              call.limit().value_or(0)));
                  },
-                 {vmStructures}),
+                 {events}),
       newCommand(
           "whatis", "What is at an address: an object, class, method, code, stack or module",
           {{"ADDRESS", "", "Any address", required}}, "whatis 0x7f3a2c01b2e8",

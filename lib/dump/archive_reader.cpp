@@ -2,6 +2,10 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <llvm/ADT/ScopeExit.h>
+
+#include <array>
+#include <clocale>
 
 #include "dump/mapped_file.h"
 #include "dump/read_dump.h"
@@ -20,41 +24,65 @@ ArchiveReader::ArchiveReader() : archive_(archive_read_new(), archive_read_free)
 
 ArchiveReader::ArchiveReader(int descriptor) : ArchiveReader() {
   constexpr size_t kBlockBytes = 256 << 10;
-  succeeded(archive_read_open_fd(archive_.get(), descriptor, kBlockBytes));
+  zstd_ = ZstdStream::open(descriptor);
+  const auto read = [](archive* reader, void* source, const void** bytes) -> la_ssize_t {
+    auto& stream = *static_cast<ZstdStream*>(source);
+    const Bytes next = stream.next();
+    *bytes = next.data();
+    if (!next.empty() || stream.error().empty()) return static_cast<la_ssize_t>(next.size());
+    archive_set_error(reader, -1, "%s", stream.error().c_str());
+    return ARCHIVE_FATAL;
+  };
+  succeeded(zstd_ ? archive_read_open(archive_.get(), zstd_.get(), nullptr, read, nullptr)
+                  : archive_read_open_fd(archive_.get(), descriptor, kBlockBytes));
 }
 
 ArchiveReader::ArchiveReader(ArchiveReader& outer) : ArchiveReader() {
   const auto read = [](archive*, void* source, const void** bytes) -> la_ssize_t {
-    const std::optional<Block> block = static_cast<ArchiveReader*>(source)->nextBlock();
-    if (!block) return 0;
-    *bytes = block->bytes.data();
-    return static_cast<la_ssize_t>(block->bytes.size());
+    const Bytes next = static_cast<ArchiveReader*>(source)->nextSolidBytes();
+    *bytes = next.data();
+    return static_cast<la_ssize_t>(next.size());
   };
   succeeded(archive_read_open(archive_.get(), &outer, nullptr, read, nullptr));
 }
 
+std::string ArchiveReader::reason() const {
+  const char* given = archive_error_string(archive_.get());
+  std::string text = given != nullptr ? given : "it ends too soon";
+  if (text.find("requires too much memory") != std::string::npos)
+    return "zstd --long is read only from a file of its own, not from a pipe or inside an archive";
+  return text.erase(text.find_last_not_of(" \n.") + 1);
+}
+
 bool ArchiveReader::succeeded(int status) {
   if (status == ARCHIVE_OK) return true;
-  if (status != ARCHIVE_EOF && error_.empty()) {
-    const char* reason = archive_error_string(archive_.get());
-    error_ = reason != nullptr ? reason : "it ends too soon";
-    error_.erase(error_.find_last_not_of(" \n.") + 1);
+  if (status == ARCHIVE_FAILED || status == ARCHIVE_WARN) {
+    // Java's zips of over 4 GiB give their sizes in a form that libarchive warns of.
+    if (reason().find("is wrong size") == std::string::npos) memberError_ = reason();
+  } else if (status != ARCHIVE_EOF && error_.empty()) {
+    error_ = reason();
   }
-  return false;
+  return status == ARCHIVE_WARN;
 }
 
 bool ArchiveReader::nextMember() {
   if (!error_.empty()) return false;
+  // libarchive gives names in the locale's character set, and a dump has them in UTF-8.
+  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const auto restore = llvm::make_scope_exit([earlier = uselocale(kUtf8)] { uselocale(earlier); });
   archive_entry* entry = nullptr;
   const int status = archive_read_next_header(archive_.get(), &entry);
   // A warning here is about the name's character set or an attribute.
-  if (status != ARCHIVE_WARN && !succeeded(status)) return false;
+  memberError_.clear();
+  if (status != ARCHIVE_WARN && !succeeded(status) && status != ARCHIVE_FAILED) return false;
   const char* name = archive_entry_pathname(entry);
   name_ = archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW ? "" : name != nullptr ? name : "?";
   memberBytes_.reset();
   if (archive_entry_size_is_set(entry) != 0) memberBytes_ = archive_entry_size(entry);
 
-  memberEnded_ = false;
+  memberEnded_ = !memberError_.empty();
+  afterHole_.reset();
+  solidBytes_ = 0;
   start_.clear();
   readAhead_.clear();
   while (start_.size() < kFileKindBytes) {
@@ -72,9 +100,12 @@ std::optional<ArchiveReader::Block> ArchiveReader::readBlock() {
   const void* bytes = nullptr;
   size_t size = 0;
   la_int64_t offset = 0;
-  while (size == 0 && !memberEnded_)
-    memberEnded_ = !succeeded(archive_read_data_block(archive_.get(), &bytes, &size, &offset));
-  if (memberEnded_) return std::nullopt;
+  while (size == 0 && !memberEnded_) {
+    const int status = archive_read_data_block(archive_.get(), &bytes, &size, &offset);
+    memberEnded_ = status != ARCHIVE_OK;  // A warning comes with the last block.
+    if (!succeeded(status)) size = 0;
+  }
+  if (size == 0) return std::nullopt;
   return Block{static_cast<uint64_t>(offset), {static_cast<const uint8_t*>(bytes), size}};
 }
 
@@ -86,6 +117,22 @@ std::optional<ArchiveReader::Block> ArchiveReader::nextBlock() {
   return Block{offset, lent_};
 }
 
+Bytes ArchiveReader::nextSolidBytes() {
+  static constexpr std::array<uint8_t, 64 << 10> kZeros{};
+  if (!afterHole_) afterHole_ = nextBlock();
+  const bool isWhole = error_.empty() && memberError_.empty();
+  const uint64_t holeEnd = afterHole_ ? afterHole_->offset : isWhole ? memberBytes_.value_or(0) : 0;
+  Bytes next;
+  if (solidBytes_ < holeEnd) {
+    next = clampedSlice(kZeros, 0, holeEnd - solidBytes_);
+  } else if (afterHole_) {
+    next = afterHole_->bytes;
+    afterHole_.reset();
+  }
+  solidBytes_ += next.size();
+  return next;
+}
+
 std::string ArchiveReader::description() const {
   const int format = archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK;
   std::string text = format == ARCHIVE_FORMAT_TAR   ? "tar"
@@ -94,10 +141,11 @@ std::string ArchiveReader::description() const {
   // The last filter is the file itself.
   for (int i = 0; i < archive_filter_count(archive_.get()) - 1; ++i)
     text.append(text.empty() ? "" : "+").append(archive_filter_name(archive_.get(), i));
-  return text;
+  return zstd_ ? text + (text.empty() ? "" : "+") + "zstd" : text;
 }
 
 uint64_t ArchiveReader::consumedBytes() const {
+  if (zstd_) return zstd_->consumedBytes();
   return static_cast<uint64_t>(archive_filter_bytes(archive_.get(), -1));
 }
 

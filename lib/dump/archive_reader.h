@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "dump/zstd_stream.h"
 
 struct archive;
 
@@ -40,15 +41,24 @@ class ArchiveReader {
   std::string description() const;
   /// Why the reading stopped early; empty if it did not.
   const std::string& error() const { return error_; }
+  /// Why the current member alone cannot be read whole, as when it is encrypted; empty if it can.
+  const std::string& memberError() const { return memberError_; }
   uint64_t consumedBytes() const;
 
  private:
   ArchiveReader();
   bool succeeded(int status);
+  std::string reason() const;
   std::optional<Block> readBlock();
+  /// The member's next bytes, with zeros for its holes. Empty at its end.
+  Bytes nextSolidBytes();
 
+  std::unique_ptr<ZstdStream> zstd_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::string error_;
+  std::string memberError_;
+  std::optional<Block> afterHole_;
+  uint64_t solidBytes_ = 0;
   std::string name_;
   std::optional<uint64_t> memberBytes_;
   std::vector<uint8_t> start_;

@@ -8,6 +8,8 @@
 
 #include <cerrno>
 
+#include "base/text.h"
+#include "dump/limits.h"
 #include "dump/mapped_file.h"
 #include "dump/read_dump.h"
 
@@ -28,6 +30,14 @@ Dump openPackedDump(int descriptor, const std::string& name, Progress& progress)
   return dump;
 }
 
+void takeLog(DumpFormat format, Bytes file, Dump& dump) {
+  if (file.size() > kMaxLogBytes)
+    throw Unanswerable("{} is a log of more than {}, which is the limit", dump.path,
+                       humanBytes(kMaxLogBytes));
+  dump.format = format;
+  dump.logText = file;
+}
+
 }  // namespace
 
 Dump readDump(Bytes file, const std::string& path, const Diagnostics& unpackingDamage) {
@@ -37,6 +47,8 @@ Dump readDump(Bytes file, const std::string& path, const Diagnostics& unpackingD
     readMinidump(file, dump);
   else if (const auto elf = ElfImage::read(file); elf && elf->type == llvm::ELF::ET_CORE)
     readElfCore(*elf, dump);
+  else if (const auto log = formatOfLog(file))
+    takeLog(*log, file, dump);
   else
     throw Unanswerable("{} is {}", path, describeOtherFile(file));
   return dump;
@@ -57,7 +69,8 @@ Dump openDump(const std::string& path, Work& work) {
 
   struct stat status {};
   fstat(descriptor, &status);
-  if (S_ISDIR(status.st_mode)) throw Unanswerable("{} is a folder; give the dump file in it", name);
+  if (S_ISDIR(status.st_mode))
+    throw Unanswerable("{} is a folder; give the dump file in it, or ask 'triage'", name);
   if (S_ISCHR(status.st_mode)) throw Unanswerable("{} is a terminal or a device, not a dump", name);
   if (!S_ISREG(status.st_mode)) return openPackedDump(descriptor, name, work.progress);
 

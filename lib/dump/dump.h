@@ -12,7 +12,7 @@
 
 namespace jddr {
 
-enum class DumpFormat { elf, minidump };
+enum class DumpFormat { elf, minidump, hsErr, javacore };
 
 /// One mapping of the process.
 struct Segment {
@@ -91,6 +91,7 @@ struct Fault {
 struct PackedFile {
   std::string name;  ///< In the archive.
   std::string path;  ///< Opens the unpacked copy for as long as the dump lives.
+  bool isLog = false;
 };
 
 /// What the dump file says, before any JVM is looked for.
@@ -117,10 +118,17 @@ struct Dump {
 
   Diagnostics damage;                   ///< What is wrong with the file itself.
   std::shared_ptr<const void> storage;  ///< Keeps the segments' bytes mapped.
+  Bytes logText;                        ///< Of a crash log, which has no segments.
+
+  bool isLog() const { return format == DumpFormat::hsErr || format == DumpFormat::javacore; }
 };
 
 /// Null if the dump has no such thread.
 const NativeThread* findNativeThread(const Dump& dump, uint64_t id);
+
+/// `paths`, with each folder replaced by the dumps, logs and packed files in and below it.
+/// Throws Unanswerable for a folder that has none.
+std::vector<std::string> dumpsAmong(const std::vector<std::string>& paths);
 
 /// Maps the dump at `path`, unpacking it if need be; "-" is standard input.
 /// Throws Unanswerable if it is no dump that we read.

@@ -17,9 +17,6 @@ constexpr std::string_view kMachO =
     "a Mach-O file; macOS cores are not read, so use lldb, jhsdb or jdmpview";
 constexpr std::string_view kAixCore = "an AIX core, which is not read; use jdmpview";
 constexpr std::string_view kZosDump = "a z/OS dump, which is not read; use jdmpview";
-constexpr std::string_view kErrorLog =
-    "a HotSpot error log (hs_err), not a dump; read it in a text editor, where it also names the "
-    "core";
 
 constexpr LookAlike kLookAlikes[] = {
     {0, "JAVA PROFILE 1.0",
@@ -39,19 +36,25 @@ constexpr LookAlike kLookAlikes[] = {
     {0, "MZ", "a Windows executable or library, not a dump; give the .mdmp or .dmp file"},
     {0, "\177ELF", "an ELF file that is cut short or damaged in its header; copy it or dump again"},
     {0, "ProblemType:", "an apport report; run apport-unpack on it and give the CoreDump file"},
-    {kAnyOffset, "0SECTION",
-     "an OpenJ9 javacore, not a dump; read it in a text editor, or give the core.*.dmp file"},
-    {kAnyOffset, "A fatal error has been detected", kErrorLog},
-    {kAnyOffset, "There is insufficient memory", kErrorLog},
     {kAnyOffset, "Full thread dump", "a thread dump, not a core dump; read it in a text editor"},
 };
 
 }  // namespace
 
+std::optional<DumpFormat> formatOfLog(Bytes start) {
+  const std::string_view text = bytesAsText(clampedSlice(start, 0, kFileKindBytes));
+  const auto isAmongText = [&](std::string_view mark) { return text.find(mark) < text.find('\0'); };
+  if (isAmongText("0SECTION ") && isAmongText("1TI")) return DumpFormat::javacore;
+  if (isAmongText("A fatal error has been detected by the") ||
+      isAmongText("There is insufficient memory for the Java"))
+    return DumpFormat::hsErr;
+  return std::nullopt;
+}
+
 FileKind kindOfFile(Bytes start) {
   if (isMinidump(start)) return FileKind::dump;
   const std::optional<ElfImage> elf = ElfImage::read(clampedSlice(start, 0, kFileKindBytes));
-  if (!elf) return FileKind::other;
+  if (!elf) return formatOfLog(start) ? FileKind::log : FileKind::other;
   return elf->type == llvm::ELF::ET_CORE ? FileKind::dump : FileKind::library;
 }
 

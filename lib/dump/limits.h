@@ -6,6 +6,7 @@
 
 namespace jddr {
 
+constexpr uint64_t kMaxLogBytes = 512 << 20;
 // Each is far above real use, and is listed in docs/limits.md.
 constexpr size_t kMaxDumpSegments = 4'000'000;
 constexpr size_t kMaxDumpThreads = 200'000;

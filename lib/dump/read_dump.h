@@ -30,12 +30,15 @@ bool isMinidump(Bytes file);
 /// Fills in `dump` from a minidump of Windows, Breakpad, Crashpad or LLDB.
 void readMinidump(Bytes file, Dump& dump);
 
-enum class FileKind { dump, library, other };
+enum class FileKind { dump, log, library, other };
 
-/// How many of a file's first bytes the two functions below look at.
-constexpr size_t kFileKindBytes = 4096;
+/// How many of a file's first bytes the functions below look at.
+constexpr size_t kFileKindBytes = 64 << 10;
 
 FileKind kindOfFile(Bytes start);
+
+/// By its first words, which may follow the text of a ticket or a mail.
+std::optional<DumpFormat> formatOfLog(Bytes start);
 
 /// Completes "FILE is ..." for a file that is no dump that we read, with the tool to use instead.
 std::string describeOtherFile(Bytes start);

@@ -26,6 +26,11 @@ class Unpacker {
   Unpacked run() {
     progress_.begin("unpacking", packedBytes_);
     search(outermost_, "", 1);
+    if (result_.dumpPath.empty() && firstLog_) {
+      result_.dumpPath = firstLog_->path;
+      result_.container = firstLog_->name;
+      result_.packedFiles.clear();
+    }
     if (result_.dumpPath.empty()) throw Unanswerable(explainNoDump());
     if (!error_.empty())
       result_.damage.add(
@@ -45,11 +50,16 @@ class Unpacker {
       if (!reader.memberName().empty()) member_ = reader.memberName();
       const FileKind kind = kindOfFile(reader.memberStart());
       const bool isOnlyMember = reader.memberName().empty();
-      if (kind == FileKind::dump)
+      if (reader.memberStart().empty() && !reader.memberError().empty())
+        noteUnreadable(reader);
+      else if (kind == FileKind::dump)
         takeDump(reader, container);
+      else if (kind == FileKind::log)
+        takeLog(reader, container);
       else if (isOnlyMember)
         noteOtherFile(reader, container);
-      else if (kind == FileKind::library || member_.ends_with("j9ddr.dat"))
+      else if (kind == FileKind::library || member_.ends_with("j9ddr.dat") ||
+               member_.ends_with(".jsa"))
         takePackedFile(reader);
       else if (result_.dumpPath.empty() && !member_.ends_with(".jar"))
         searchMember(reader, container, depth + 1);
@@ -77,6 +87,19 @@ class Unpacker {
     dumpMember_ = member_;
     result_.container = container;
     result_.dumpPath = copyMember(reader, container == "gzip");
+  }
+
+  void noteUnreadable(const ArchiveReader& reader) {
+    otherFile_ =
+        fmt::format("holds no dump; its {} cannot be unpacked ({})", member_, reader.memberError());
+    result_.damage.warn(
+        fmt::format("{} in {} was skipped: {}", member_, name_, reader.memberError()));
+  }
+
+  void takeLog(ArchiveReader& reader, const std::string& container) {
+    if (result_.packedFiles.size() >= kMaxPackedFiles) return;
+    result_.packedFiles.push_back({member_, copyMember(reader, container == "gzip"), true});
+    if (!firstLog_) firstLog_ = {container, result_.packedFiles.back().path};
   }
 
   void takePackedFile(ArchiveReader& reader) {
@@ -119,7 +142,9 @@ class Unpacker {
       progress_.advance(consumed - std::exchange(reported_, consumed));
     }
     // After an error the rest is missing, and must not read as zeros.
-    if (reader.error().empty()) end = std::max(end, reader.memberBytes().value_or(0));
+    if (error_.empty()) error_ = reader.memberError();
+    if (reader.error().empty() && reader.memberError().empty())
+      end = std::max(end, reader.memberBytes().value_or(0));
     file.resize(end);
     unpackedBytes_ += end;
     if (isWholeGzip) checkGzipTrailer(checksum, end);
@@ -153,6 +178,7 @@ class Unpacker {
   size_t members_ = 0;
   std::string member_;  ///< The innermost name.
   std::string dumpMember_;
+  std::optional<PackedFile> firstLog_;  ///< With its container for a name.
   std::string otherFile_;  ///< Completes "NAME ...", from the first file that was no dump.
   std::string error_;
 };

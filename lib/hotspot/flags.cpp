@@ -83,9 +83,30 @@ uint64_t countFlags(const Context& context) {
   return count - 1;
 }
 
+std::optional<JVMFlagPointer> findFlag(const Context& context, std::string_view name) {
+  const AddressSpace& memory = context.memory();
+  const uint64_t count = countFlags(context);
+  const uint64_t stride = JVMFlagPointer::elementSize(context);
+  const uint64_t nameOffset = JVMFlagPointer::_nameOffset(context);
+  const Address first = JVMFlagPointer::flags(context).address();
+  const Bytes table = memory.bytes(first, count * stride + nameOffset + context.wordSize());
+  for (uint64_t index = 0; index < count; ++index) {
+    const Address text = loadUnsigned(&table[index * stride + nameOffset], context.wordSize(),
+                                      context.target().byteOrder);
+    if (memory.readCString(text) != name) continue;
+    const JVMFlagPointer flag(context, first + index * stride);
+    if (flag._addr().isNull()) break;
+    return flag;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<VmFlag> readFlags(const Jvm& jvm, Diagnostics& damage) {
+  if (jvm.context().lostItsVariables)
+    throw Unanswerable(
+        "the VM's options were among the variables that the dump lacks; an hs_err file has them");
   std::vector<VmFlag> flags;
   const uint64_t count = countFlags(jvm.context());
   JVMFlagPointer flag = JVMFlagPointer::flags(jvm.context());
@@ -101,21 +122,15 @@ std::vector<VmFlag> readFlags(const Jvm& jvm, Diagnostics& damage) {
 }
 
 std::optional<uint64_t> flagValue(const Context& context, std::string_view name) {
-  const AddressSpace& memory = context.memory();
-  const uint64_t count = countFlags(context);
-  const uint64_t stride = JVMFlagPointer::elementSize(context);
-  const uint64_t nameOffset = JVMFlagPointer::_nameOffset(context);
-  const Address first = JVMFlagPointer::flags(context).address();
-  const Bytes table = memory.bytes(first, count * stride + nameOffset + context.wordSize());
-  for (uint64_t index = 0; index < count; ++index) {
-    const Address text = loadUnsigned(&table[index * stride + nameOffset], context.wordSize(),
-                                      context.target().byteOrder);
-    if (memory.readCString(text) != name) continue;
-    const JVMFlagPointer flag(context, first + index * stride);
-    if (flag._addr().isNull()) break;
-    return bitsOfFlag(flag, typeOfFlag(flag));
-  }
-  return std::nullopt;
+  const auto flag = findFlag(context, name);
+  return flag ? std::optional(bitsOfFlag(*flag, typeOfFlag(*flag))) : std::nullopt;
+}
+
+AddressRange placeOfFlag(const Context& context, std::string_view name) {
+  const auto flag = findFlag(context, name);
+  if (!flag) return {};
+  const unsigned bytes = typeOfFlag(*flag).bytes;
+  return flag->_addr().extent(bytes != 0 ? bytes : context.wordSize());
 }
 
 }  // namespace jddr::hotspot

@@ -15,6 +15,9 @@ std::vector<VmFlag> readFlags(const Jvm& jvm, Diagnostics& damage);
 /// table, so keep the result.
 std::optional<uint64_t> flagValue(const Context& context, std::string_view name);
 
+/// Where the VM keeps an option's value; empty if it has none of that name.
+AddressRange placeOfFlag(const Context& context, std::string_view name);
+
 inline bool flagIsOn(const Context& context, std::string_view name) {
   return flagValue(context, name).value_or(0) != 0;
 }

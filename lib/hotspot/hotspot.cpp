@@ -5,6 +5,9 @@
 #include "hotspot/flags.h"
 #include "hotspot/objects/object_model.h"
 #include "hotspot/parts.h"
+#include "hotspot/recovery/recovery.h"
+#include "memory/loaded_elf.h"
+#include "memory/probing.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot {
@@ -58,13 +61,32 @@ bool isAnotherVm(const Module& module) {
   return name.starts_with("libj9vm") || name.starts_with("j9vm");
 }
 
+/// They were left out, or zeroed: its dynamic section or its table of structures is empty.
+bool lacksVariables(const AddressSpace& memory, const Module& module) {
+  if (memory.dump().format != DumpFormat::elf) return false;
+  if (lostVariablesToCut(memory, module)) return true;
+  try {
+    const auto structures = findExport(memory, module, kStructsExport);
+    if (structures) return probeWord(memory, probeWord(memory, *structures)) == 0;
+    const auto elf = LoadedElf::read(memory.bytesFrom(module.range.start), module.range.start);
+    return elf && probeWord(memory, elf->dynamicSection().start) == 0;
+  } catch (const CorruptData& damage) {
+    const Segment* segment = findByAddress(memory.dump().segments, damage.address());
+    return memory.matchingFile(module) && (segment == nullptr || segment->saved.empty());
+  }
+}
+
 std::unique_ptr<Jvm> openModule(const AddressSpace& memory, const Module& module) {
   bool isTheVm = isNamedLikeTheVm(module);
   try {
-    if (!findExport(memory, module, kStructsExport)) return nullptr;
+    const bool isLost = isTheVm && lacksVariables(memory, module);
+    if (!isLost && !findExport(memory, module, kStructsExport)) return nullptr;
     isTheVm = true;
+    fillFromArchives(memory);
     const auto exports = [&](std::string_view name) { return findExport(memory, module, name); };
-    return std::make_unique<Jvm>(kDriver, readContext(memory, exports), module.range.start);
+    auto context = isLost ? recoverContext(memory, module) : readContext(memory, exports);
+    if (isLost) readCompression(*context);
+    return std::make_unique<Jvm>(kDriver, std::move(context), module.range.start);
   } catch (const CorruptData& damage) {
     if (!isTheVm) return nullptr;
     throw Unanswerable("HotSpot's description of itself, in {}, cannot be read: {}", module.path,

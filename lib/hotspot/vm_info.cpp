@@ -9,7 +9,7 @@ namespace {
 
 std::string_view javaVersionOf(const Context& context) {
   std::string_view version = VmVersionPointer::_s_vm_release(context);
-  if (!VmVersionPointer::_vm_security_version(context)) {
+  if (!VmVersionPointer::_vm_security_versionEA(context)) {
     // The release of 8 is HotSpot's own, 25.x. Java's is in "... JRE (1.8.0_452-b09), built ...".
     const std::string_view build = VmVersionPointer::_s_internal_vm_info_string(context);
     if (const size_t start = build.find("(1."); start != std::string_view::npos)
@@ -71,14 +71,18 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
     info.build = VmVersionPointer::_s_internal_vm_info_string(context);
     if (info.javaVersion.empty() || info.build.empty()) throw CorruptData(0, "it is blank");
   });
-  damage.attempt("the command line", [&] { readCommandLine(context, info); });
+  if (!context.lostItsVariables)
+    damage.attempt("the command line", [&] { readCommandLine(context, info); });
   damage.attempt("the collector", [&] {
     info.starting = !hasMadeHeap(context);
     const Collector collector = collectorOf(context);
     info.collector = nameOf(collector);
-    if (isGenerationalMode(jvm, collector)) info.collectorMode = "generational";
+    if (!context.lostItsVariables && isGenerationalMode(jvm, collector))
+      info.collectorMode = "generational";
     info.maxHeapBytes = flagValue(context, "MaxHeapSize");
-    if (const auto soft = flagValue(context, "SoftMaxHeapSize"); soft != info.maxHeapBytes)
+    if (const auto soft =
+            context.lostItsVariables ? std::nullopt : flagValue(context, "SoftMaxHeapSize");
+        soft != info.maxHeapBytes)
       info.softMaxHeapBytes = soft;
     info.collecting = !info.starting && isInCollectionPause(context);
   });

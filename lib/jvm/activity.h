@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jvm/threads.h"
+#include "native/unwinder.h"
 
 namespace jddr {
 
@@ -63,6 +64,8 @@ class Activity {
   virtual GcLocker gcLocker() const { return {}; }
   /// In any order.
   virtual std::vector<Event> events(Diagnostics& /*diagnostics*/) const { return {}; }
+  /// What a log has in place of a stack to unwind. The guilty thread's start at its error.
+  virtual std::vector<NativeFrame> loggedFrames(uint64_t /*nativeId*/) const { return {}; }
   virtual Surroundings surroundings() const { return {}; }
 };
 

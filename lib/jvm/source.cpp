@@ -9,9 +9,9 @@
 namespace jddr {
 
 std::string_view nameOf(Evidence evidence) {
-  constexpr std::array kNames = {"objects",    "field values", "roots",       "Java stacks",
-                                 "locals",     "locks",        "VM settings", "native stacks",
-                                 "raw memory", "VM structures"};
+  constexpr std::array kNames = {"objects",    "field values",  "roots",       "Java stacks",
+                                 "locals",     "locks",         "VM settings", "native stacks",
+                                 "raw memory", "VM structures", "events"};
   return kNames.at(static_cast<size_t>(evidence));
 }
 
@@ -34,7 +34,7 @@ const Source& wholeProcess() {
   using enum Evidence;
   static const Source source{"a core or a full-memory dump",
                              {objects, fieldValues, roots, javaStacks, locals, locks, vmSettings,
-                              nativeStacks, rawMemory, vmStructures}};
+                              nativeStacks, rawMemory, vmStructures, events}};
   return source;
 }
 
@@ -43,6 +43,20 @@ const Source& smallMinidump() {
   return source;
 }
 
-std::vector<const Source*> knownSources() { return {&wholeProcess(), &smallMinidump()}; }
+const Source& errorLog() {
+  using enum Evidence;
+  static const Source source{"an hs_err file", {javaStacks, vmSettings, nativeStacks, events}};
+  return source;
+}
+
+const Source& javacore() {
+  using enum Evidence;
+  static const Source source{"a javacore", {javaStacks, locks, vmSettings, nativeStacks, events}};
+  return source;
+}
+
+std::vector<const Source*> knownSources() {
+  return {&wholeProcess(), &smallMinidump(), &errorLog(), &javacore()};
+}
 
 }  // namespace jddr

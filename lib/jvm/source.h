@@ -20,6 +20,7 @@ enum class Evidence {
   nativeStacks,
   rawMemory,
   vmStructures,
+  events,
 };
 
 /// "field values".
@@ -30,6 +31,7 @@ struct Source {
   std::string_view name;  ///< With its article: "a small minidump".
   std::vector<Evidence> gives;
 
+  bool has(Evidence evidence) const { return firstLacking({&evidence, 1}) == nullptr; }
   /// The first of `needs` that it does not give, or null.
   const Evidence* firstLacking(std::span<const Evidence> needs) const;
   /// Throws Unanswerable, with the kinds of dump that would do, unless it gives all of `needs`.
@@ -39,6 +41,8 @@ struct Source {
 /// A core, or a minidump with all of the process's memory.
 const Source& wholeProcess();
 const Source& smallMinidump();
+const Source& errorLog();
+const Source& javacore();
 /// Every kind that jddr reads.
 std::vector<const Source*> knownSources();
 

@@ -54,6 +54,10 @@ struct Thread {
   std::string awaitedClass;  ///< It waits for another thread to initialize this class.
   Address initializer = 0;   ///< That thread's Thread::address.
 
+  // False where the dump lacks them, so that their defaults are not shown as facts.
+  bool hasState = true;
+  bool hasIdentity = true;  ///< `javaId`, `priority` and `daemon`.
+
   bool awaitsMonitor() const {
     return waitKind == WaitKind::monitorEnter || waitKind == WaitKind::objectWait;
   }

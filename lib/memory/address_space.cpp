@@ -38,8 +38,7 @@ struct AddressSpace::State {
     std::call_once(library.searched, [&] {
       library.file = findLibraryFile(dump, saved, *module, sysroot);
       const std::scoped_lock lock(mutex);
-      if (!library.file.warning.empty())
-        warnings.emplace(module->range.start, library.file.warning);
+      if (!library.file.warning.empty()) warnings.emplace(module, &library.file);
     });
     return &library.file;
   }
@@ -81,14 +80,17 @@ struct AddressSpace::State {
 
   const Dump& dump;
   const std::string sysroot;
-  const SavedMemory saved;
+  SavedMemory saved;
+  std::vector<std::shared_ptr<const void>> suppliers;
+  AddressRange discarded;
+  Diagnostics notes;
 
   std::once_flag listed;
   std::vector<Module> moduleList;
   std::vector<Library> libraries;
 
   std::mutex mutex;  ///< Guards the members below.
-  std::map<Address, std::string> warnings;
+  std::map<const Module*, const LibraryFile*> warnings;
   std::map<AddressRange, std::vector<uint8_t>> joined;  ///< Reads that span two sources.
   uint64_t joinedBytes = 0;
 };
@@ -179,6 +181,8 @@ std::vector<Gap> AddressSpace::gapsIn(AddressRange range) const {
 
 std::string AddressSpace::explain(const Gap& gap) const {
   const Module* module = moduleAt(gap.range.start);
+  if (dump_.isLog()) return "is not in a log";
+  if (state_->discarded.contains(gap.range.start)) return "was overwritten in the dump";
   if (gap.absence == Absence::unmapped) return "is not mapped in the dump";
   if (gap.absence == Absence::truncated)
     return "is past the end of the file; the dump is truncated, so copy it or dump again";
@@ -194,6 +198,11 @@ std::string AddressSpace::explain(const Gap& gap) const {
     return fmt::format(
         "is in {}, which the dump leaves out; get that very file and give its folder to --sysroot",
         module->path);
+  if (const FileMapping* file = findByAddress(dump_.fileMappings, gap.range.start);
+      file != nullptr && file->path.ends_with(".jsa"))
+    return fmt::format(
+        "is in {}, which the dump leaves out; get that very file and give its folder to --sysroot",
+        file->path);
   return "was left out of the dump: it was never touched, or coredump_filter excluded it (0x7f "
          "keeps all)";
 }
@@ -210,12 +219,33 @@ std::optional<std::string> AddressSpace::matchingFile(const Module& module) cons
   return library->path;
 }
 
+void AddressSpace::supply(Address address, Bytes bytes, std::shared_ptr<const void> owner) const {
+  modules();  // They are listed from the dump as it came.
+  state_->saved.replace({address, address + bytes.size()}, bytes.data());
+  state_->suppliers.push_back(std::move(owner));
+  std::erase_if(state_->joined, [&](auto& each) {
+    if (each.first.intersection({address, address + bytes.size()}).empty()) return false;
+    state_->suppliers.push_back(std::make_shared<std::vector<uint8_t>>(std::move(each.second)));
+    return true;
+  });
+}
+
+void AddressSpace::discard(AddressRange range) const {
+  modules();
+  state_->saved.replace(range, nullptr);
+  state_->discarded = range;
+}
+
+void AddressSpace::note(const Diagnostics& diagnostics) const { state_->notes.merge(diagnostics); }
+
 const std::string& AddressSpace::sysroot() const { return state_->sysroot; }
 
 Diagnostics AddressSpace::warnings() const {
   const std::scoped_lock lock(state_->mutex);
-  Diagnostics warnings;
-  for (const auto& [base, warning] : state_->warnings) warnings.warn(warning);
+  Diagnostics warnings = state_->notes;
+  for (const auto& [module, file] : state_->warnings)
+    warnings.warn(file->path.empty() ? file->warning
+                                     : fmt::format("{}: {}", file->warning, module->name()));
   return warnings;
 }
 

@@ -61,8 +61,16 @@ class AddressSpace {
   /// The module's file on this machine, if there is one whose build-id matches.
   std::optional<std::string> matchingFile(const Module& module) const;
   const std::string& sysroot() const;
-  /// Libraries that were found but refused, so far.
+  /// Libraries that were found but refused, so far, and what note() was told.
   Diagnostics warnings() const;
+
+  // For mending a dump while its VM is looked for. These are not thread-safe.
+
+  /// Makes `bytes` the memory at `address`. `owner` keeps them alive.
+  void supply(Address address, Bytes bytes, std::shared_ptr<const void> owner) const;
+  /// Makes a gap of memory that is known to be wrong.
+  void discard(AddressRange range) const;
+  void note(const Diagnostics& diagnostics) const;
 
   static constexpr size_t kMaxStringBytes = 1 << 20;
 

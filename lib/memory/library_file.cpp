@@ -1,44 +1,13 @@
 #include <fmt/format.h>
 #include <llvm/BinaryFormat/ELF.h>
 
-#include <filesystem>
-
+#include "memory/file_search.h"
+#include "memory/library_traces.h"
 #include "memory/loaded_elf.h"
 #include "memory/module_list.h"
 
 namespace jddr {
 namespace {
-
-std::vector<PackedFile> libraryCandidates(const Dump& dump, const Module& module,
-                                          const std::string& sysroot, bool onlyGiven) {
-  namespace fs = std::filesystem;
-  std::vector<PackedFile> candidates;
-  for (const PackedFile& packed : dump.packedFiles)
-    if (fs::path(packed.name).filename() == module.name()) candidates.push_back(packed);
-  const auto add = [&](const fs::path& path) { candidates.push_back({path, path}); };
-  // The sysroot may mirror the whole machine, or be the JDK's folder, or hold just the file.
-  const fs::path relative = fs::path(module.path).lexically_normal().relative_path();
-  for (auto first = relative.begin(); !sysroot.empty() && first != relative.end(); ++first) {
-    fs::path path = sysroot;
-    std::for_each(first, relative.end(), [&](const fs::path& part) { path /= part; });
-    add(path);
-  }
-  if (onlyGiven) return candidates;
-  add(module.path);
-  add(fs::path(dump.path).replace_filename(module.name()));
-  return candidates;
-}
-
-/// Null unless `path` is a regular file that can be read. A device is never opened.
-std::unique_ptr<MappedFile> tryMapLibrary(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return nullptr;
-  try {
-    return std::make_unique<MappedFile>(path);
-  } catch (const Unanswerable&) {
-    return nullptr;
-  }
-}
 
 std::vector<MemoryRun> readOnlyRunsOf(const LoadedElf& elf, Bytes file) {
   std::vector<MemoryRun> runs;
@@ -50,6 +19,14 @@ std::vector<MemoryRun> readOnlyRunsOf(const LoadedElf& elf, Bytes file) {
   }
   std::ranges::sort(runs, {}, &MemoryRun::range);
   return runs;
+}
+
+/// In the dump, where this file has its own: neither cut off, left out nor zeroed.
+bool hasDynamicSection(const Dump& dump, const SavedMemory& memory, const LoadedElf& elf) {
+  const AddressRange section = elf.dynamicSection();
+  const Bytes bytes = memory.bytesFrom(section.start);
+  return dump.fileMappings.empty() ||
+         (bytes.size() >= section.size() && !readDynamicEntries(dump.target, bytes).empty());
 }
 
 /// The dynamic section holds the places and sizes of a library's tables and the ends of its code,
@@ -75,28 +52,35 @@ bool hasSameLayout(const Dump& dump, const SavedMemory& memory, const LoadedElf&
 LibraryFile findLibraryFile(const Dump& dump, const SavedMemory& memory, const Module& module,
                             const std::string& sysroot) {
   LibraryFile result;
-  if (dump.operatingSystem != "linux") return result;
-  const bool onlyGiven = module.buildId.empty() && memory.bytesFrom(module.range.start).empty();
-  for (const PackedFile& candidate : libraryCandidates(dump, module, sysroot, onlyGiven)) {
-    std::unique_ptr<MappedFile> file = tryMapLibrary(candidate.path);
+  if (dump.operatingSystem != "linux" || dump.isLog()) return result;
+  const bool byLayout = module.buildId.empty();
+  const bool onlyGiven =
+      byLayout && memory.bytesFrom(module.range.start).empty() && !dump.truncated;
+  for (const PackedFile& candidate : placesOfFile(dump, module.path, sysroot, onlyGiven)) {
+    std::unique_ptr<MappedFile> file = tryMapFile(candidate.path);
     const auto elf = file ? LoadedElf::read(file->bytes(), module.range.start) : std::nullopt;
     if (!elf) continue;
-    const bool byLayout = module.buildId.empty();
-    const std::string found = elf->image.buildId();
-    if (byLayout ? hasSameLayout(dump, memory, *elf, file->bytes()) : found == module.buildId) {
-      result.path = candidate.path;
-      result.readOnlyRuns = readOnlyRunsOf(*elf, file->bytes());
-      result.file = std::move(file);
-      result.warning = onlyGiven ? "the dump has neither the build-id nor the header of some "
-                                   "libraries; the files given were matched by their layout alone"
-                                 : "";
-      break;
+    LibraryMatch match;
+    if (!byLayout) {
+      const std::string found = elf->image.buildId();
+      match.refusal = found == module.buildId
+                          ? ""
+                          : fmt::format("its build-id is {}, and the dump's is {}",
+                                        found.empty() ? "absent" : found, module.buildId);
+    } else if (!hasDynamicSection(dump, memory, *elf)) {
+      match = matchByTraces(dump, memory, module, *elf, readOnlyRunsOf(*elf, file->bytes()));
+    } else if (!hasSameLayout(dump, memory, *elf, file->bytes())) {
+      match.refusal = "its layout differs from the dump's";
+    } else if (onlyGiven) {
+      match.doubt =
+          "libraries with neither build-id nor header in the dump were matched to the files given "
+          "by their layout alone";
     }
-    if (!result.warning.empty()) continue;
-    result.warning = candidate.name + " was not used: " +
-                     (byLayout ? "its layout differs from the dump's"
-                               : fmt::format("its build-id is {}, and the dump's is {}",
-                                             found.empty() ? "absent" : found, module.buildId));
+    if (match.refusal.empty()) {
+      std::vector<MemoryRun> runs = readOnlyRunsOf(*elf, file->bytes());
+      return {candidate.path, std::move(file), std::move(runs), match.doubt};
+    }
+    if (result.warning.empty()) result.warning = candidate.name + " was not used: " + match.refusal;
   }
   return result;
 }

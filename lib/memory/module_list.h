@@ -29,7 +29,8 @@ struct LibraryFile {
 };
 
 /// Looks in the dump's archive, under `sysroot`, beside the dump, and at the module's own path.
-/// With no build-id the file's layout must match; with no header either, only the first two count.
+/// With no build-id the file's layout must match; if the header was left out too, only the first
+/// two count.
 LibraryFile findLibraryFile(const Dump& dump, const SavedMemory& memory, const Module& module,
                             const std::string& sysroot);
 

@@ -14,6 +14,19 @@ SavedMemory::SavedMemory(const Dump& dump) : target_(dump.target) {
   }
 }
 
+void SavedMemory::replace(AddressRange range, const uint8_t* data) {
+  std::vector<MemoryRun> runs;
+  for (const MemoryRun& run : runs_) {
+    const AddressRange before = run.range.intersection({0, range.start});
+    const AddressRange after = run.range.intersection({range.end, UINT64_MAX});
+    if (!before.empty()) runs.push_back({before, run.data});
+    if (!after.empty()) runs.push_back({after, run.from(after.start).data()});
+  }
+  if (data != nullptr && !range.empty())
+    runs.insert(std::ranges::upper_bound(runs, range, {}, &MemoryRun::range), {range, data});
+  runs_ = std::move(runs);
+}
+
 Address SavedMemory::nextStart(Address address) const { return nextStartIn(runs_, address); }
 
 std::optional<uint64_t> SavedMemory::word(Address address) const {

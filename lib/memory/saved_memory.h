@@ -17,7 +17,7 @@ struct MemoryRun {
   }
 };
 
-/// The bytes that the dump itself holds. Immutable, so lookups need no lock.
+/// The bytes that the dump itself holds. Lookups need no lock: it changes only while it is opened.
 class SavedMemory {
  public:
   explicit SavedMemory(const Dump& dump);
@@ -30,6 +30,8 @@ class SavedMemory {
   /// The first saved address above `address`, or the top of memory.
   Address nextStart(Address address) const;
   std::optional<uint64_t> word(Address address) const;
+  /// Puts `data` in place of whatever `range` had. With none, it leaves a gap.
+  void replace(AddressRange range, const uint8_t* data);
 
  private:
   Target target_;

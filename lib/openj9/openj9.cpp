@@ -17,6 +17,9 @@ std::unique_ptr<Jvm> findJvm(const AddressSpace& memory, const std::string& ddrF
         "started, or the dump is truncated or lacks the process's private memory");
   }
   auto [context, javaVm] = bootstrap(memory, *ras, ddrFile);
+  // Damage that this meets is reported with the classes.
+  Diagnostics().attempt({},
+                        [&vm = context, anchor = javaVm] { rebuildBuiltInClasses(*vm, anchor); });
   const VmDriver driver{.kind = VmKind::openj9,
                         .info = readVmInfo,
                         .flags = readFlags,

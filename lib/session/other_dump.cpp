@@ -24,7 +24,9 @@ void withOtherDump(const std::string& path, const OpenOptions& options, Work& wo
     }
   });
   try {
-    Session session(path, options, work);
+    OpenOptions own = options;
+    own.log.clear();  // It is the first dump's.
+    Session session(path, std::move(own), work);
     use(session);
     session.collectDamage(work.diagnostics);
   } catch (const Unanswerable& cause) {

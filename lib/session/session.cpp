@@ -4,25 +4,93 @@
 
 #include <utility>
 
+#include "crashlog/crashlog.h"
 #include "hotspot/hotspot.h"
 #include "openj9/openj9.h"
 
 namespace jddr {
 
+namespace {
+
+/// Libraries are loaded at random addresses. OpenJ9's core is a child's, and so has another pid.
+bool isOfSameProcess(const AddressSpace& core, const Dump& log) {
+  const auto isLoadedThere = [&](const Module& logged) {
+    const Module* own = core.moduleAt(logged.range.start);
+    return own != nullptr && own->range.start == logged.range.start;
+  };
+  const auto vm = std::ranges::find_if(log.modules, [&](const Module& each) {
+    return each.name().find("jvm.") != std::string::npos || log.modules.size() == 1;
+  });
+  if (vm != log.modules.end() && !core.modules().empty() && !isLoadedThere(*vm)) return false;
+  if (log.processId == core.dump().processId && log.processId != 0) return true;
+  if (log.format != DumpFormat::javacore || core.dump().threads.size() != 1) return false;
+  return vm != log.modules.end() || crashlog::hasCodeOf(core, log);
+}
+
+}  // namespace
+
 Session::Session(const std::string& path, OpenOptions options, Work& work)
-    : options_(std::move(options)), dump_(openDump(path, work)), memory_(dump_, options_.sysroot) {}
+    : options_(std::move(options)),
+      dump_(crashlog::described(openDump(path, work))),
+      memory_(dump_, options_.sysroot) {
+  if (!dump_.isLog()) {
+    openCompanion(work);
+    return;
+  }
+  source_ = dump_.format == DumpFormat::hsErr ? &errorLog() : &javacore();
+  jvm_ = crashlog::openJvm(memory_);
+}
+
+void Session::openCompanion(Work& work) {
+  std::vector<PackedFile> logs;
+  if (!options_.log.empty()) logs.push_back({options_.log, options_.log});
+  std::ranges::copy_if(dump_.packedFiles, std::back_inserter(logs), &PackedFile::isLog);
+  for (const PackedFile& each : logs) {
+    auto log = std::make_unique<Session>(each.path, OpenOptions(), work);
+    log->dump_.path = each.name;
+    if (log->dump_.isLog() && isOfSameProcess(memory_, log->dump_)) {
+      companion_ = std::move(log);
+      return;
+    }
+    if (!each.isLog)
+      throw Unanswerable("{} is {}", each.name,
+                         log->dump_.isLog() ? "the log of another process than " + dump_.path
+                                            : "no hs_err file or javacore");
+  }
+}
 
 Session::Session(Dump dump, const std::function<std::unique_ptr<Jvm>(const AddressSpace&)>& makeJvm,
                  const Source& source)
     : dump_(std::move(dump)), memory_(dump_), jvm_(makeJvm(memory_)), source_(&source) {}
 
+std::unique_ptr<Jvm> Session::openJvm() {
+  // HotSpot first: one symbol tells, while OpenJ9 may need a search of memory.
+  std::unique_ptr<Jvm> found = hotspot::findJvm(memory_);
+  return found ? std::move(found) : openj9::findJvm(memory_, options_.ddrFile);
+}
+
 const Jvm* Session::findJvm() {
-  if (!jvm_) {
-    // HotSpot first: one symbol tells, while OpenJ9 may need a search of memory.
-    std::unique_ptr<Jvm> found = hotspot::findJvm(memory_);
-    jvm_ = found ? std::move(found) : openj9::findJvm(memory_, options_.ddrFile);
+  if (!jvm_ && refusal_.empty()) {
+    try {
+      jvm_ = openJvm();
+    } catch (const Unanswerable& cause) {
+      refusal_ = cause.what();  // A second try would start from a half-mended dump.
+    }
   }
-  return jvm_->get();
+  if (jvm_ && (*jvm_ || !companion_)) return jvm_->get();
+  if (!companion_) throw Unanswerable(refusal_);
+  Diagnostics note;
+  note.add(fmt::format("all that is said of the VM comes from {}, as the dump's cannot be read{}{}",
+                       companion_->dump_.path, refusal_.empty() ? "" : ": ", refusal_));
+  memory_.note(note);
+  source_ = companion_->source_;
+  return companion_->findJvm();
+}
+
+const Jvm& Session::jvmOrLog(std::string_view what, Diagnostics& diagnostics) {
+  if (!companion_ || !jvm().context().lostItsVariables) return jvm();
+  diagnostics.warn(fmt::format("{} came from {}", what, companion_->dump_.path));
+  return companion_->jvm();
 }
 
 const Jvm& Session::jvm() {
@@ -35,6 +103,7 @@ const Jvm& Session::jvm() {
 }
 
 const Source& Session::source() {
+  if (companion_) findJvm();
   if (!dump_.stacksOnly) return *source_;
   try {  // That flag is a guess from the file's shape, which a VM that can be read overrules.
     return findJvm() != nullptr ? *source_ : smallMinidump();

@@ -13,6 +13,7 @@ struct OpenOptions {
   std::string sysroot;
   std::string ddrFile;      ///< Stands in for a missing DDR blob.
   std::string debugFolder;  ///< Has separate debug files.
+  std::string log;          ///< A crash log of the same process.
 };
 
 /// One open dump, and what commands have computed from it.
@@ -32,6 +33,12 @@ class Session {
   const Jvm* findJvm();
   /// Throws Unanswerable if there is none.
   const Jvm& jvm();
+
+  /// The crash log that was lent to this dump, or came in its archive. Null if there is none.
+  Session* companion() { return companion_.get(); }
+  /// The companion's VM, where the dump's own has lost its variables. Otherwise jvm(). It says in
+  /// `diagnostics` that `what` came from the log.
+  const Jvm& jvmOrLog(std::string_view what, Diagnostics& diagnostics);
 
   /// What kind of dump it is, and so what it can tell.
   const Source& source();
@@ -57,13 +64,17 @@ class Session {
     Diagnostics damage;
   };
 
+  void openCompanion(Work& work);
+  std::unique_ptr<Jvm> openJvm();
   void fill(CacheEntry& entry, Work& work,
             const std::function<std::shared_ptr<const void>()>& build);
 
   OpenOptions options_;
   Dump dump_;
   AddressSpace memory_;
+  std::unique_ptr<Session> companion_;
   std::optional<std::unique_ptr<Jvm>> jvm_;
+  std::string refusal_;  ///< Why the VM cannot be read, once that is known.
   const Source* source_ = &wholeProcess();
   std::map<std::type_index, CacheEntry> cache_;
 };

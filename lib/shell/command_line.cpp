@@ -76,7 +76,8 @@ Request parseCommandLine(Words words, Settings& settings) {
   Request request{
       .dumpPath = flags.text("--zip").value_or(flags.text("--core").value_or("")),
       .openOptions = {options.text("--sysroot").value_or(""), options.text("--ddr").value_or(""),
-                      options.text("--debug-dir").value_or("")},
+                      options.text("--debug-dir").value_or(""),
+                      options.text("--with").value_or("")},
       .version = options.has("--version"),
       .echo = flags.has("--core") || flags.has("--zip") || flags.has("--cmdfile"),
       .transcript = transcriptOf(flags)};

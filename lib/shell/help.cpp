@@ -122,9 +122,12 @@ void describeCommand(const Command& command, Report& report) {
   listDefinitions(report, parameters, 1);
   report.line();
   if (!command.aliases.empty()) report.print("Also spelt: {}", fmt::join(command.aliases, ", "));
+  std::vector<std::string_view> unable;
   for (const Source* source : knownSources())
-    if (source->firstLacking(command.needs) != nullptr)
-      report.print("Needs {}, so {} cannot answer it", joinedNames(command.needs), source->name);
+    if (source->firstLacking(command.needs) != nullptr) unable.push_back(source->name);
+  if (!unable.empty())
+    report.print("Needs {}, so {} cannot answer it", joinedNames(command.needs),
+                 fmt::join(unable, " or "));
   report.print("Example: {}", command.example);
   report.set("commands", Value::List{recordOfCommand(command)});
 }

@@ -102,6 +102,7 @@ ExitStatus Interpreter::answer(const Command& command, const Arguments& argument
     for (const std::string& each : session->recognised())
       display->note("recognised by its contents: " + each);
   display.reset();
+  work.diagnostics.foldByCause();
 
   if (workspace_.shell.nextLines.empty()) {
     write(report, work.diagnostics, settings.format, std::move(route), interrupt.raised());

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "base/fatal_signals.h"
 #include "base/parallel.h"
 #include "commands/parsing.h"
 #include "shell/command_line.h"
@@ -55,6 +56,7 @@ ExitStatus runWords(const Words& words, Settings& settings) {
 }  // namespace
 
 int runProgram(const std::vector<std::string>& arguments) {
+  handleFatalSignals();
   std::ios::sync_with_stdio(false);
   Settings settings{.jobs = availableCores()};
   Workspace none("", {});

@@ -66,6 +66,9 @@ class Context {
   /// Full words until the VM's bootstrap says otherwise.
   SlotEncoding objectReferences;
   SlotEncoding classReferences;
+  /// The dump lacks the VM's own variables, and only some of them were put back.
+  bool lostItsVariables = false;
+  AddressRange rebuiltVariables;  ///< Those that were put back where the VM does not describe them.
 
  private:
   class Bindings;

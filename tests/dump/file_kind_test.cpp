@@ -13,11 +13,6 @@ TEST_CASE("a file that is no dump is named, with the tool to use", "[dump]") {
       {"\1\2\3", "is not an ELF core or a minidump"},
       {"JAVA PROFILE 1.0.2\0"s, "Eclipse MAT or VisualVM"},
       {"\0\x12portable heap dump"s, "(PHD)"},
-      {"\xEF\xBB\xBF"
-       "0SECTION       TITLE subcomponent",
-       "javacore"},
-      {"#\r\n# A fatal error has been detected by", "hs_err"},
-      {"#\n# There is insufficient memory for", "hs_err"},
       {"FLR\0\0\2"s, "Mission Control"},
       {"\xCF\xFA\xED\xFE", "Mach-O"},
       {"\1\1\1\1\x0F\xEE\xDD\xB2", "AIX"},

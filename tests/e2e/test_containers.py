@@ -177,9 +177,9 @@ def test_a_second_dump_in_an_archive_is_named(core, tmp_path):
 
 @pytest.mark.parametrize("data, message", [
     (gzip.compress(b"JAVA PROFILE 1.0.2\0"), "HPROF"),
-    (zip_of({"javacore.txt": b"0SECTION"}), "its javacore.txt is an OpenJ9 javacore"),
+    (zip_of({"threads.txt": b"Full thread dump"}), "its threads.txt is a thread dump"),
     (zip_of({}), "holds no dump"),
-], ids=["hprof", "javacore", "empty"])
+], ids=["hprof", "thread dump", "empty"])
 def test_an_archive_with_no_dump_says_what_it_holds(tmp_path, data, message):
     assert message in jddr("info", saved(tmp_path, data), status=3).errors
 

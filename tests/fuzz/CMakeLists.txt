@@ -1,7 +1,7 @@
 # Tracing comparisons finds magic numbers, but would slow the heap walks in the other tests.
 get_property(layers GLOBAL PROPERTY JDDR_LAYERS)
 foreach(layer IN LISTS layers ITEMS manifest)
-  if(layer MATCHES "^(dump|memory|native|manifest)$")
+  if(layer MATCHES "^(dump|crashlog|memory|native|manifest)$")
     target_compile_options(jddr_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   else()
     target_compile_options(jddr_${layer} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)

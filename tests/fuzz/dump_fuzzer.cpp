@@ -1,8 +1,9 @@
 // ELF cores and minidumps: headers, notes and streams, then the modules, exports and Windows
-// unwind data in memory.
+// unwind data in memory. Also crash logs.
 
 #include <cstdlib>
 
+#include "crashlog/crashlog.h"
 #include "dump/read_dump.h"
 #include "memory/address_space.h"
 #include "native/module_debugger.h"
@@ -18,7 +19,7 @@ void checkGapsAgreeWithReads(const AddressSpace& memory) {
 }
 
 void exploreDump(Bytes file) {
-  Dump dump = readDump(file, "input");
+  Dump dump = crashlog::described(readDump(file, "input"));
   // So that no file that the input names is looked for.
   if (dump.operatingSystem == "linux") dump.operatingSystem = "unknown";
   const AddressSpace memory(dump);

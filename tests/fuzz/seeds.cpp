@@ -6,6 +6,7 @@
 
 #include "fuzz/vm_structs_input.h"
 #include "golden/dumps/golden_dump.h"
+#include "support/crash_logs.h"
 #include "support/elf_writer.h"
 #include "support/memory_image.h"
 #include "support/minidump_writer.h"
@@ -167,6 +168,8 @@ int main(int count, char** arguments) {
   const std::filesystem::path corpus = arguments[1];
   Seeds dumps = elfCoreSeeds();
   std::ranges::copy(minidumpSeeds(), std::back_inserter(dumps));
+  for (const std::string_view log : {kWindowsErrorLog, kMacErrorLog, kDeadlockedJavacore})
+    dumps.emplace_back(log);
   writeSeeds(corpus / "dump", dumps);
   writeSeeds(corpus / "formats", formatSeeds());
   writeSeeds(corpus / "ddr_blob", ddrBlobSeeds());

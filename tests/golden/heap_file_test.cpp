@@ -54,7 +54,8 @@ TEST_CASE_METHOD(ShopAsHeapFile, "such a heap is exported as the same bytes", "[
 TEST_CASE_METHOD(ShopAsHeapFile, "a command is refused by what the source lacks", "[golden]") {
   const CommandResult locks = runCommand(*file, "locks");
   CHECK(locks.status == 3);
-  CHECK(locks.errors == "jddr: a heap dump has no locks; ask for a core or a full-memory dump\n");
+  CHECK(locks.errors ==
+        "jddr: a heap dump has no locks; ask for a core or a full-memory dump, or a javacore\n");
   CHECK_THAT(
       runCommand(*file, "hexdump 10000000").errors,
       containing("has no raw memory; ask for a core or a full-memory dump, or a small minidump"));

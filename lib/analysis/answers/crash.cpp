@@ -60,6 +60,11 @@ const Incident& incidentOf(const Inquiry& inquiry) {
   return inquiry.session.cached<Incident>(inquiry.work, [&](Work& work) {
     Incident incident =
         findIncident(inquiry.session.memory(), readableJvm(inquiry), unwinderOf(inquiry), work);
+    Session* log = inquiry.session.companion();
+    if (log != nullptr && incident.isUncertain) {
+      work.diagnostics.warn("the cause and its frames came from " + log->dump().path);
+      incident = findIncident(log->memory(), &log->jvm(), unwinderOf(inquiry), work);
+    }
     answers::skipHiddenFrames(incident.frames, incident.nativeFrames);
     incident.frames = visibleFrames(std::move(incident.frames));
     const Address culpritSp =
@@ -87,6 +92,9 @@ DumpText describeIncident(const Incident& incident) {
                                 ? "No crash: the dump was written on request."
                                 : "No crash: the dump was written on request ({}).",
                             cause.message);
+  if (cause.crashKind == CrashKind::unknown && !cause.fault && incident.isUncertain)
+    return DumpText::plain(
+        "The cause is unknown: the dump has lost the stack or the records that would say.");
   const DumpText message = messageOf(incident);
   return DumpText::format("{}{}{}{}{}", describeTrouble(incident), describeWhere(incident),
                           message.empty() ? "" : ": ", message,
@@ -127,6 +135,7 @@ std::string explainFaultAddress(const Inquiry& inquiry, const Incident& incident
     return fmt::format(
         "offset {} of the mapped file {}, which had shrunk, or whose disk was full or failed",
         withCommas(file->fileOffset + address - file->range.start), file->path);
+  if (inquiry.session.dump().isLog()) return "a log does not say what was there";
   const std::string note = noteOn(inquiry, address);
   return note.empty() ? "the dump has no mapping there" : note;
 }

@@ -8,8 +8,8 @@
 namespace jddr::answers {
 
 Events events(const Inquiry& inquiry, std::string_view partOfLog, uint64_t limit) {
-  const Jvm& jvm = inquiry.jvm();
   Diagnostics& diagnostics = inquiry.work.diagnostics;
+  const Jvm& jvm = inquiry.session.jvmOrLog("the events", diagnostics);
   const auto activity = jvm.activity(unwinderOf(inquiry));
   std::unordered_map<Address, std::string> names{{0, ""}};
   attemptPart(diagnostics, "the names of the threads", [&] {

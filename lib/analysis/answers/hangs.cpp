@@ -37,6 +37,13 @@ Hangs hangs(const Inquiry& inquiry) {
     std::ranges::move(found, std::back_inserter(answer.findings));
   };
   add(findLockHangs(threads, answer.waits, answer.cycles, diagnostics));
+  if (inquiry.jvm().memory().dump().isLog()) {
+    if (answer.findings.empty())
+      diagnostics.add(
+          "a log shows only cycles of owned locks; a core also shows read locks, mutexes, pools "
+          "and pauses");
+    return answer;
+  }
   add(findSchedulerHangs(threads, answer.waits, diagnostics));
   attemptPart(diagnostics, "the VM's pauses", [&] { add(hangsOfVm(inquiry, threads)); });
   return answer;

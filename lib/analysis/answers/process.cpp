@@ -34,12 +34,15 @@ Info info(const Inquiry& inquiry) {
   answer.dump.modules = modulesFromFiles(session.memory());
   answer.dump.segments.clear();
   answer.dump.storage.reset();
+  answer.dump.logText = {};
   const Jvm* jvm = nullptr;
   const std::string failure = reasonForFailure([&] {
     jvm = session.findJvm();
     if (jvm == nullptr) return;
     answer.vm = jvm->info();
     answer.traits = &jvm->traits();
+    if (jvm->context().lostItsVariables)
+      answer.vm.commandLine = session.jvmOrLog("the command line", diagnostics).info().commandLine;
   });
   answer.isVmUnreadable = !failure.empty();
   if (answer.isVmUnreadable) diagnostics.add("the VM cannot be read: " + failure);
@@ -83,7 +86,8 @@ std::vector<Mapping> maps(const Inquiry& inquiry, std::optional<Address> address
 }
 
 Flags flags(const Inquiry& inquiry, const std::optional<std::string>& partOfName) {
-  Flags answer{inquiry.jvm().flags(inquiry.work.diagnostics)};
+  Flags answer{inquiry.session.jvmOrLog("the options", inquiry.work.diagnostics)
+                   .flags(inquiry.work.diagnostics)};
   std::erase_if(answer.flags,
                 [&](const VmFlag& flag) { return !hasPart(flag.name, partOfName.value_or("")); });
   std::ranges::stable_sort(answer.flags, {}, placeOf);

@@ -41,8 +41,8 @@ bool matchesAny(const std::vector<std::string>& patterns, std::string_view text)
 bool passes(const ThreadsQuery& query, const Thread& thread) {
   const std::array ids{static_cast<uint64_t>(thread.javaId), thread.nativeId, thread.address};
   return (!query.id || std::ranges::count(ids, *query.id) != 0) &&
-         (query.states.empty() ||
-          (hasJavaState(thread) && std::ranges::count(query.states, thread.state) != 0)) &&
+         (query.states.empty() || (hasJavaState(thread) && thread.hasState &&
+                                   std::ranges::count(query.states, thread.state) != 0)) &&
          (query.names.empty() || matchesAny(query.names, thread.name));
 }
 
@@ -72,7 +72,10 @@ std::vector<ThreadStack> readStacks(const Inquiry& inquiry, const std::vector<Th
     if (!passes(query, frames)) continue;
     stacks.push_back({thread, std::move(frames)});
     const Registers* registers = registersById[thread.nativeId];
-    if (registers == nullptr) continue;
+    if (inquiry.jvm().memory().dump().isLog())
+      stacks.back().unwind = [native = inquiry.jvm().activity(unwinder)->loggedFrames(
+                                  thread.nativeId)] { return NativeStack{native}; };
+    if (registers == nullptr || stacks.back().unwind) continue;
     // Later, so that text pays for no native frames that it does not show.
     stacks.back().unwind = [&session = inquiry.session, &unwinder, registers, thread, hidesSome,
                             locate = query.showNative] {
@@ -211,6 +214,7 @@ Deadlocks deadlocks(const Inquiry& inquiry, bool withVirtual) {
 Locks locks(const Inquiry& inquiry, bool all, bool withVirtual, uint64_t limit) {
   const ThreadSet threads = threadsForLocks(inquiry, withVirtual);
   Locks answer{.locks = findLocks(threads, inquiry.work.diagnostics)};
+  if (all) inquiry.session.source().require(std::array{Evidence::objects});
   if (all) addUncontendedSynchronizers(inquiry.jvm(), inquiry.work, answer.locks);
   std::ranges::stable_sort(answer.locks, std::greater(), [](const Monitor& lock) {
     return std::pair(lock.owner != 0, lock.blocked.size());

@@ -95,6 +95,9 @@ DumpText verdictOf(const Triage& triage, bool isWhole) {
   if (triage.isHung()) {
     more += describeHangs(*triage.deadlocks);
   } else if (triage.deadlocks && triage.wasRequested()) {
+    if (triage.info.dump.isLog() && !triage.info.dump.truncated)
+      return DumpText::format("{} No deadlock was found; only a core can show other hangs.",
+                              describeIncident(triage.incident));
     more = " No deadlock or other hang was found.";
   }
   if (triage.isHeapFull())
@@ -124,7 +127,12 @@ std::vector<std::string> nextCommands(const Triage& triage, bool hasVm) {
     const std::string& message = cause.message.unredacted();
     if (message.find("native thread") != std::string::npos) suggest("threads", " --group");
     if (message.find("Metaspace") != std::string::npos) suggest("loaders");
-    suggest("leaks");
+    if (!triage.info.dump.isLog()) suggest("leaks");
+  }
+  if (triage.info.dump.isLog()) {
+    if (triage.isDeadlocked()) suggest("deadlocks");
+    suggest(triage.deadlocks ? "threads" : "events", triage.deadlocks ? " --group" : "");
+    return commands;
   }
   if (cause.crashKind == CrashKind::nativeOutOfMemory) suggest("native");
   if (triage.isHeapCorrupt()) {
@@ -141,6 +149,20 @@ std::vector<std::string> nextCommands(const Triage& triage, bool hasVm) {
   return commands;
 }
 
+/// A core and its own log have the same guilty thread.
+size_t countIncidents(const Fleet& fleet, const std::vector<size_t>& group) {
+  std::map<uint64_t, std::array<size_t, 2>> coresAndLogs;
+  size_t count = 0;
+  for (const size_t index : group) {
+    const std::optional<Triage>& each = fleet.dumps[index].triage;
+    const uint64_t thread = each ? each->incident.cause.nativeThreadId : 0;
+    if (thread == 0) ++count;
+    if (each && thread != 0) ++coresAndLogs[thread][each->info.dump.isLog() ? 1 : 0];
+  }
+  for (const auto& [thread, counts] : coresAndLogs) count += std::ranges::max(counts);
+  return count;
+}
+
 }  // namespace
 
 Triage triage(const Inquiry& inquiry, bool withHeap) {
@@ -148,8 +170,10 @@ Triage triage(const Inquiry& inquiry, bool withHeap) {
   const Jvm* jvm = readableJvm(inquiry);
   Triage answer{cause(inquiry, incidentOf(inquiry)), info(inquiry)};
   if (jvm != nullptr && !answer.info.vm.starting) {
-    attemptPart(diagnostics, "the threads", [&] { answer.deadlocks = hangs(inquiry); });
-    if (withHeap) readHeap(inquiry, answer);
+    if (inquiry.session.source().has(Evidence::locks) &&
+        (answer.wasRequested() || !jvm->memory().dump().isLog()))
+      attemptPart(diagnostics, "the threads", [&] { answer.deadlocks = hangs(inquiry); });
+    if (withHeap && inquiry.session.source().has(Evidence::objects)) readHeap(inquiry, answer);
   }
   inquiry.session.collectDamage(diagnostics);
   answer.verdict = {verdictOf(answer, diagnostics.complete()), signatureOfTrouble(inquiry, answer)};
@@ -172,7 +196,10 @@ Fleet triage(const std::vector<std::string>& paths, const OpenOptions& options, 
       work.diagnostics.add(cause.what());
       dump.verdict = {DumpText::plain(cause.what()), DumpText::plain("unreadable")};
     }
-    bySignature[dump.verdict.signature.unredacted()].push_back(fleet.dumps.size() - 1);
+    // Nothing says that two unknown troubles are the same.
+    const std::string& signature = dump.verdict.signature.unredacted();
+    bySignature[signature.starts_with("unknown") ? signature + path : signature].push_back(
+        fleet.dumps.size() - 1);
   }
   for (auto& [signature, group] : bySignature) fleet.groups.push_back(std::move(group));
   std::ranges::stable_sort(fleet.groups, std::greater(), [&](const std::vector<size_t>& group) {
@@ -181,6 +208,8 @@ Fleet triage(const std::vector<std::string>& paths, const OpenOptions& options, 
   if (!fleet.dumps[fleet.groups.at(0)[0]].triage)
     throw Unanswerable("none of the dumps can be read; the first: " +
                        fleet.dumps[0].verdict.text.unredacted());
+  for (const std::vector<size_t>& group : fleet.groups)
+    fleet.incidents.push_back(countIncidents(fleet, group));
   return fleet;
 }
 

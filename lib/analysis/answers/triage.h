@@ -57,6 +57,7 @@ struct Fleet {
   std::vector<TriagedDump> dumps;
   /// Indexes of the dumps with one signature. Largest first, and the unreadable last.
   std::vector<std::vector<size_t>> groups;
+  std::vector<size_t> incidents;  ///< For each group. A core and its own log are one.
 };
 
 /// Throws Unanswerable if none can be read.

@@ -87,6 +87,17 @@ void addOtherThreadsErrors(const AddressSpace& memory, const Unwinder& unwinder,
   }
 }
 
+bool isStackLost(const AddressSpace& memory, const std::optional<Registers>& registers) {
+  const Segment* stack = registers ? findByAddress(memory.dump().segments, registers->sp) : nullptr;
+  return stack != nullptr && stack->cutBytes != 0;
+}
+
+/// The VM's own record of its error is gone, but its reporter is on the stack beneath every signal.
+bool isInReporter(const Unwinder& unwinder, const DumpCause& cause) {
+  return cause.crashKind == CrashKind::unknown && cause.fault && cause.fault->registers &&
+         std::ranges::any_of(unwinder.unwind(*cause.fault->registers), isReporter);
+}
+
 }  // namespace
 
 void explainCrash(const AddressSpace& memory, const Unwinder& unwinder, Incident& incident) {
@@ -94,6 +105,20 @@ void explainCrash(const AddressSpace& memory, const Unwinder& unwinder, Incident
   const NativeThread* thread = findNativeThread(memory.dump(), cause.nativeThreadId);
   std::vector<Fault> faults =
       thread != nullptr ? findFaultsOn(memory, *thread) : std::vector<Fault>();
+  incident.isUncertain =
+      incident.isUncertain || (cause.fault && isStackLost(memory, cause.fault->registers));
+  if (memory.dump().truncated && isInReporter(unwinder, cause)) {
+    cause.crashKind = CrashKind::fatalError;
+    cause.fault.reset();
+    incident.isUncertain = true;
+  }
+  // A VM's handler ends the process with a signal of its own, whatever the trouble was.
+  if (cause.fault && cause.fault->code == "SI_TKILL" && cause.crashKind == CrashKind::unknown &&
+      incident.isUncertain &&
+      (cause.fault->signal != "SIGABRT" || isStackLost(memory, cause.fault->registers))) {
+    cause.fault.reset();
+    return;
+  }
   if (cause.fault && cause.fault->registers) {
     const Registers& first = *cause.fault->registers;
     incident.nativeFrames = unwinder.unwind(first);
@@ -129,6 +154,25 @@ void explainCrash(const AddressSpace& memory, const Unwinder& unwinder, Incident
   if (culprit != nullptr && cause.crashKind != CrashKind::fault &&
       cause.crashKind != CrashKind::stackOverflow && cause.crashKind != CrashKind::sentSignal)
     incident.plumbingFrames = static_cast<size_t>(culprit - incident.nativeFrames.data());
+}
+
+void explainLoggedCrash(const AddressSpace& memory, Incident& incident) {
+  DumpCause& cause = incident.cause;
+  std::vector<NativeFrame>& frames = incident.nativeFrames;
+  if (cause.crashKind == CrashKind::unknown && cause.fault)
+    cause.crashKind = kindOfSignal(memory, *cause.fault);
+  incident.sentByItself =
+      cause.crashKind == CrashKind::sentSignal && isSentByItself(memory.dump(), *cause.fault);
+  // A javacore's frames start in the code that wrote it, and it names no place for these errors.
+  const bool isPlaceless =
+      memory.dump().format == DumpFormat::javacore && cause.crashKind != CrashKind::fault;
+  if (isPlaceless) frames.clear();
+  const bool isWithoutStack =
+      memory.dump().truncated && incident.frames.empty() && memory.dump().threads.size() <= 1;
+  incident.isUncertain = isPlaceless || isWithoutStack;
+  const NativeFrame* culprit = culpritOf(frames);
+  if (culprit != nullptr && cause.crashKind == CrashKind::fatalError)
+    incident.plumbingFrames = static_cast<size_t>(culprit - frames.data());
 }
 
 std::string_view nameOf(CrashKind kind) {

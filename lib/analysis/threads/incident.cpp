@@ -21,7 +21,8 @@ DumpCause causeInDumpFile(const AddressSpace& memory) {
   return {.kind = DumpCause::Kind::crash, .nativeThreadId = fault->threadId, .fault = fault};
 }
 
-void findGuiltyThread(const Jvm& jvm, const Activity& activity, Incident& incident, Work& work) {
+void findGuiltyThread(const Jvm& jvm, const Activity& activity, Incident& incident, Work& work,
+                      Diagnostics& ofFrames) {
   const uint64_t id = incident.cause.nativeThreadId;
   const ThreadSet platform(jvm, false, work);
   const Thread* thread = platform.runningOn(id);
@@ -34,7 +35,7 @@ void findGuiltyThread(const Jvm& jvm, const Activity& activity, Incident& incide
   Diagnostics unreadable;
   if (classNameAt(jvm, thread->object, unreadable) == kCarrierThreadClass)
     incident.thread = *ThreadSet(jvm, true, work).runningOn(id);
-  incident.frames = jvm.threads().frames(*incident.thread, work.diagnostics);
+  incident.frames = jvm.threads().frames(*incident.thread, ofFrames);
   incident.compiling = activity.compilationOn(*thread);
 }
 
@@ -65,14 +66,24 @@ Incident findIncident(const AddressSpace& memory, const Jvm* jvm, const Unwinder
   if (cause.kind == DumpCause::Kind::requested) return incident;
   if (cause.nativeThreadId == 0 && cause.fault) cause.nativeThreadId = cause.fault->threadId;
 
+  Diagnostics guiltyThread;
   if (vmKnows && !incident.vmWasStarting) {
-    attemptPart(work.diagnostics, "the guilty thread",
-                [&] { findGuiltyThread(*jvm, *activity, incident, work); });
+    attemptPart(guiltyThread, "the guilty thread",
+                [&] { findGuiltyThread(*jvm, *activity, incident, work, guiltyThread); });
+    work.diagnostics.merge(guiltyThread);
     if (incident.isCrash())
       attemptPart(work.diagnostics, "the VM's pauses",
                   [&] { readPause(*jvm, *activity, incident); });
   }
   if (!incident.isCrash()) return incident;
+  if (vmKnows && jvm->memory().dump().isLog()) {
+    incident.nativeFrames = activity->loggedFrames(cause.nativeThreadId);
+    explainLoggedCrash(jvm->memory(), incident);
+    return incident;
+  }
+  const bool hasVm = std::ranges::any_of(
+      memory.modules(), [](const Module& each) { return each.name() == "libjvm.so"; });
+  incident.isUncertain = memory.dump().truncated && hasVm && (!vmKnows || !guiltyThread.complete());
   explainCrash(memory, unwinder, incident);
   if (incident.thread && incident.thread->object != 0 && !incident.nativeFrames.empty())
     addNativeCallers(*jvm, unwinder, *incident.thread, incident.nativeFrames);

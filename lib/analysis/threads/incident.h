@@ -31,6 +31,9 @@ struct Incident {
   bool vmWasStarting = false;
   bool sentByItself = false;  ///< Of a sent signal.
 
+  /// The dump has lost part of what would name the trouble, so its signature starts with "unknown".
+  bool isUncertain = false;
+
   bool isCrash() const { return cause.kind == DumpCause::Kind::crash; }
 };
 
@@ -41,6 +44,9 @@ Incident findIncident(const AddressSpace& memory, const Jvm* jvm, const Unwinder
 /// Sets the kind, message and native frames of a crash, and the later errors, from the guilty
 /// thread's signals and the C library, where the VM has not set them.
 void explainCrash(const AddressSpace& memory, const Unwinder& unwinder, Incident& incident);
+
+/// The same for a crash that a log tells of, whose frames are set already.
+void explainLoggedCrash(const AddressSpace& memory, Incident& incident);
 
 /// "native_oom".
 std::string_view nameOf(CrashKind kind);

@@ -10,6 +10,7 @@ namespace jddr {
 
 std::vector<Monitor> findLocks(const ThreadSet& threads, Diagnostics& diagnostics) {
   std::vector<Monitor> locks = threads.jvm().threads().monitors(diagnostics);
+  if (threads.jvm().memory().dump().isLog()) return locks;  // It lists both kinds.
   std::ranges::move(findAwaitedSynchronizers(threads.jvm(), threads.all(), diagnostics),
                     std::back_inserter(locks));
   std::ranges::stable_sort(locks, {}, &Monitor::object);

@@ -143,6 +143,8 @@ DumpText signatureOf(const Incident& incident) {
     return DumpText::format("OutOfMemoryError{}{}", cause.message.empty() ? "" : ": ",
                             withoutNumbers(cause.message));
   if (!incident.isCrash()) return {};
+  if (cause.crashKind == CrashKind::unknown && !cause.fault && incident.isUncertain)
+    return DumpText::plain("unknown");
   if (cause.crashKind == CrashKind::nativeOutOfMemory) return withoutNumbers(cause.message);
   if (cause.crashKind == CrashKind::sentSignal && !incident.sentByItself && cause.fault)
     return DumpText::plain(cause.fault->signal + " sent by another process");
@@ -169,7 +171,7 @@ DumpText signatureOf(const Incident& incident) {
     if (const NativeFrame* entry = entryInto(frames, *blamed))
       signature += " from " + entry->function;
   }
-  return DumpText::plain(signature);
+  return DumpText::plain(incident.isUncertain ? "unknown " + signature : signature);
 }
 
 }  // namespace jddr

@@ -18,7 +18,10 @@ class WaitFinder {
       : threads_(threads), jvm_(threads.jvm()), reader_(jvm_), diagnostics_(diagnostics) {}
 
   std::vector<Wait> find() && {
-    for (const Monitor& lock : findAwaitedSynchronizers(jvm_, threads_.all(), diagnostics_))
+    const bool isLog = jvm_.memory().dump().isLog();
+    if (isLog) addLoggedSynchronizers();
+    for (const Monitor& lock : isLog ? std::vector<Monitor>()
+                                     : findAwaitedSynchronizers(jvm_, threads_.all(), diagnostics_))
       diagnostics_.attempt("the holders of the lock at " + hex(lock.object),
                            [&] { addSynchronizer(lock); });
     addMonitors();
@@ -84,6 +87,14 @@ class WaitFinder {
         add({holding.thread, Awaited::firstWriter, lock.object}, first);
       }
     }
+  }
+
+  void addLoggedSynchronizers() {
+    for (const Monitor& lock : jvm_.threads().monitors(diagnostics_))
+      for (const Address waiter :
+           lock.kind == kSynchronizerKind ? lock.blocked : std::vector<Address>())
+        if (const Thread* thread = threads_.byObject(waiter))
+          add({thread, Awaited::synchronizer, lock.object}, threads_.byObject(lock.owner));
   }
 
   void addMonitors() {

@@ -61,6 +61,7 @@ class CauseFinder {
         diagnostics_(diagnostics) {}
 
   DumpCause find() const {
+    if (context_.lostItsVariables) return findBySignals();
     if (const auto record = readErrorRecord(context_))
       return causeOfRecord(*record, idOfReporter(record->thread));
     if (const auto reporter = execution::VMErrorPointer::_thread(context_);
@@ -77,6 +78,13 @@ class CauseFinder {
   }
 
  private:
+  DumpCause findBySignals() const {
+    if (dump_.fault && (isFaultSignal(dump_.fault->signal) || abortedItself(*dump_.fault)))
+      return causeBySignal(dump_.fault->threadId);
+    if (dump_.fault && dump_.fault->wasSent()) return {};
+    throw Unanswerable("it was among the variables that the dump lacks");
+  }
+
   uint64_t idOfReporter(Address thread) const {
     uint64_t id = dump_.fault ? dump_.fault->threadId : 0;
     if (thread != 0)
@@ -125,7 +133,8 @@ class CauseFinder {
     if (!isDumpsOwn) context_.noteRecognised(kSignalFrameRecognised);
     if (first.signal == "SIGABRT" && first.registers) readJniError(*first.registers, cause);
     if (first.signal == "SIGILL" && first.wasSent() && first.sender &&
-        first.sender->pid == dump_.processId && flagIsOn(context_, "AbortVMOnSafepointTimeout"))
+        first.sender->pid == dump_.processId && !context_.lostItsVariables &&
+        flagIsOn(context_, "AbortVMOnSafepointTimeout"))
       cause.message = DumpText::format(
           "this thread did not reach a safepoint within {} ms, so the VM stopped it "
           "(-XX:+AbortVMOnSafepointTimeout)",

@@ -52,6 +52,10 @@ class HotSpotActivity : public Activity {
   GcLocker gcLocker() const override { return readGcLocker(jvm_, symbols_); }
 
   std::vector<Event> events(Diagnostics& diagnostics) const override {
+    if (jvm_.context().lostItsVariables)
+      throw Unanswerable(
+          "the VM's events were reached through the variables that the dump lacks; an hs_err file "
+          "has them");
     std::vector<Event> all = readEvents(jvm_.context());
     if (flagValue(jvm_.context(), "LogEvents") == 0) {
       diagnostics.warn("the VM ran with -XX:-LogEvents, so it kept none");

@@ -51,6 +51,8 @@ bool isStalledInVm(const Context& context, const Thread& thread) {
 Safepoint readSafepoint(const Jvm& jvm, const VmSymbols& symbols) {
   using enum Safepoint::State;
   const Context& context = jvm.context();
+  if (context.lostItsVariables)
+    throw Unanswerable("their state was among the variables that the dump lacks");
   const auto state = symbols.valueOf({"SafepointSynchronize::_state"});
   if (state == 0 || jvm.info().starting) return {};
   Safepoint found;

@@ -6,6 +6,7 @@
 #include "hotspot/gc/references.h"
 #include "hotspot/objects/mark_words.h"
 #include "hotspot/parts.h"
+#include "hotspot/recovery/recovery.h"
 #include "jdk/object_reader.h"
 #include "types/linked_list.h"
 
@@ -232,6 +233,7 @@ class HotSpotClasses final : public Classes {
 }  // namespace
 
 std::unique_ptr<Classes> readClasses(const Jvm& jvm, Diagnostics& damage) {
+  requireArchives(jvm.memory());
   return std::make_unique<HotSpotClasses>(jvm, damage);
 }
 

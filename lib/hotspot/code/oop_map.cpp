@@ -2,6 +2,7 @@
 
 #include "hotspot/code/code_cache.h"
 #include "hotspot/compressed_stream.h"
+#include "memory/probing.h"
 #include "structures/hotspot/code_cache.h"
 
 namespace jddr::hotspot::execution {
@@ -72,7 +73,8 @@ std::optional<OopMap> findOopMap(const Context& context, const CodeBlob& blob, A
 
 std::string registerName(const Context& context, uint64_t number) {
   if (number < VMRegImplPointer::registerCount(context)) {
-    const Address name = VMRegImplPointer::regName(context).at(number).address();
+    const Address name =
+        probeWord(context.memory(), VMRegImplPointer::regName(context).add(number).address());
     if (name != 0 && context.memory().has(name))
       return std::string(context.memory().readCString(name, 64));
   }

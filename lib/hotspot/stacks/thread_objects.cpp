@@ -82,11 +82,15 @@ std::vector<Thread> readPlatformThreads(const Runtime& runtime, Diagnostics& dam
     thread.address = javaThread.address();
     thread.name = fmt::format("<thread {:#x}>", thread.address);
     const std::string subject = fmt::format("the thread at {:#x}", thread.address);
-    damage.attempt(subject, [&] { readJavaThread(runtime, thread); });
+    thread.hasState = thread.hasIdentity =
+        damage.attempt(subject, [&] { readJavaThread(runtime, thread); });
     if (thread.object != 0) {  // Or it is attaching, or the VM is starting.
-      damage.attempt(subject, [&] { readThreadIdentity(runtime.reader, thread); });
+      thread.hasIdentity =
+          damage.attempt(subject, [&] { readThreadIdentity(runtime.reader, thread); });
+      thread.hasState = false;
       damage.attempt("the state of " + subject, [&] {
         readThreadStatus(runtime.reader, thread);
+        thread.hasState = true;
         readWait(runtime, {runtime.context, thread.address}, thread);
       });
     }

@@ -6,6 +6,7 @@ namespace jddr::hotspot::execution {
 std::vector<AddressRange> vmVariables(const Context& context) {
   constexpr uint64_t kMargin = 256 << 10;
   constexpr uint64_t kMaxSpread = 16 << 20;
+  if (context.lostItsVariables) return {context.rebuiltVariables};
   std::vector<Address> exported;
   for (const Structure& structure : context.structures().all())
     for (const StructureField& field : structure.fields)

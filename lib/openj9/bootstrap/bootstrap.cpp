@@ -75,8 +75,11 @@ Bootstrapped bootstrapFromFile(const AddressSpace& memory, Address ras, const st
   }
 }
 
-/// The j9ddr.dat beside the VM's library, if that library is here with the same build-id.
+/// The j9ddr.dat that came in the dump's archive, or the one beside the VM's library, if that
+/// library is here with the same build-id.
 std::optional<std::string> installedBlob(const AddressSpace& memory) {
+  for (const PackedFile& packed : memory.dump().packedFiles)
+    if (packed.name.ends_with("j9ddr.dat")) return packed.path;
   const Module* library = findVmModule(memory);
   const auto file = library != nullptr ? memory.matchingFile(*library) : std::nullopt;
   if (!file) return std::nullopt;

@@ -46,4 +46,7 @@ struct Bootstrapped {
 Bootstrapped bootstrap(const AddressSpace& memory, const RasHeader& ras,
                        const std::string& ddrFile);
 
+/// Puts back the ROM classes of arrays and primitive types, if the dump has lost them.
+void rebuildBuiltInClasses(const Context& context, Address javaVm);
+
 }  // namespace jddr::openj9

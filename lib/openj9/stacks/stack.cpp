@@ -41,6 +41,8 @@ StackTop topOf(const J9VMContinuationPointer& continuation) {
 
 EntryState entryStateOf(const J9VMEntryLocalStoragePointer& storage) {
   if (storage.isNull()) return {};
+  // It is on the C stack, which may be lost. Only compiled frames need it, and they will say so.
+  if (!storage.memory().has(storage.address())) return {.i2jState = storage.i2jState().address()};
   return {storage.jitGlobalStorageBase().address(), storage.i2jState().address(),
           storage.oldEntryLocalStorage().address()};
 }

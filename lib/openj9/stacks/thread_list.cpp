@@ -90,8 +90,10 @@ Thread readPlatformThread(const Jvm& jvm, const J9VMThreadPointer& vmThread, Dia
   Thread thread;
   thread.address = vmThread.address();
   const std::string subject = "the thread at " + hex(thread.address);
-  damage.attempt(subject, [&] { readVmThread(jvm, vmThread, thread); });
-  if (thread.object != 0) damage.attempt(subject, [&] { readThreadObject(jvm, thread); });
+  thread.hasState = thread.hasIdentity =
+      damage.attempt(subject, [&] { readVmThread(jvm, vmThread, thread); });
+  if (thread.object != 0)
+    thread.hasIdentity = damage.attempt(subject, [&] { readThreadObject(jvm, thread); });
   if (thread.name.empty()) {
     damage.attempt(subject,
                    [&] { thread.name = utf8FromModified(vmThread.omrVMThread().threadName()); });

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "base/fatal_signals.h"
 
 namespace jddr {
 namespace {
@@ -35,6 +36,7 @@ OutputFile::OutputFile(std::string path, std::span<const std::string> dumpPaths)
     if (error) throw UsageError(cannotWrite(path_, error.message()));
     temporary_ = destination_ + ".part-XXXXXX";
     descriptor_ = mkostemp(temporary_.data(), O_CLOEXEC);
+    if (descriptor_ >= 0) setPartFile(temporary_.c_str());
   }
   if (descriptor_ < 0) throw UsageError(cannotWrite(path_, std::strerror(errno)));
 }
@@ -42,6 +44,7 @@ OutputFile::OutputFile(std::string path, std::span<const std::string> dumpPaths)
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
+  setPartFile(nullptr);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -58,6 +61,7 @@ void OutputFile::commit() {
   if (close(std::exchange(descriptor_, -1)) != 0 ||
       (!temporary_.empty() && rename(temporary_.c_str(), destination_.c_str()) != 0))
     throw Unanswerable(cannotWrite(path_, std::strerror(errno)));
+  setPartFile(nullptr);
   temporary_.clear();
 }
 

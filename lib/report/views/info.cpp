@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/text.h"
 #include "report/views/views.h"
 
@@ -25,9 +27,9 @@ std::string_view byteOrderOf(const Dump& dump) {
 }
 
 std::string describeDumpFile(const Dump& dump) {
-  std::string text = dump.format == DumpFormat::elf ? "ELF core"
-                     : dump.stacksOnly              ? "small minidump"
-                                                    : "minidump";
+  constexpr std::array kNames = {"ELF core", "minidump", "hs_err file", "javacore"};
+  std::string text =
+      (dump.stacksOnly ? "small " : "") + std::string(kNames.at(static_cast<size_t>(dump.format)));
   if (!dump.writer.empty()) text += fmt::format(" ({})", dump.writer);
   text += ", " + humanBytes(dump.fileBytes);
   if (!dump.container.empty()) text += ", unpacked from " + dump.container;
@@ -35,6 +37,7 @@ std::string describeDumpFile(const Dump& dump) {
 }
 
 Value dumpValue(const Canvas& out, const Dump& dump) {
+  constexpr std::array kFormats = {"elf", "minidump", "hs_err", "javacore"};
   Value signal;
   if (const auto& fault = dump.fault) {
     signal =
@@ -46,7 +49,7 @@ Value dumpValue(const Canvas& out, const Dump& dump) {
   const auto module = [](const Module& each) {
     return Value::Record{{"name", each.name()}, {"base", Value::Hex{each.range.start}}};
   };
-  return Value::Record{{"format", dump.format == DumpFormat::elf ? "elf" : "minidump"},
+  return Value::Record{{"format", kFormats.at(static_cast<size_t>(dump.format))},
                        {"architecture", architectureLabel(dump.target)},
                        {"byte_order", byteOrderOf(dump)},
                        {"operating_system", dump.operatingSystem},

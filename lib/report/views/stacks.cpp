@@ -194,11 +194,14 @@ void StackView::heading(const Thread& thread) const {
     return out->print<Style::heading>("\"{}\" {} tid={:#018x} nid={:#x}", thread.name,
                                       nameOf(thread.kind), thread.address, thread.nativeId);
   const WaitWords words = wordsOf(thread);
-  out->print<Style::heading>("\"{}\" #{}{}{} prio={} tid={:#018x} nid={:#x} {}", thread.name,
-                             thread.javaId, thread.isVirtual ? " virtual" : "",
-                             thread.daemon ? " daemon" : "", thread.priority, thread.address,
-                             thread.nativeId, words.activity);
-  out->print("   java.lang.Thread.State: {}{}", nameOf(thread.state), words.stateDetail);
+  const std::string identity =
+      fmt::format(" #{}{}{} prio={}", thread.javaId, thread.isVirtual ? " virtual" : "",
+                  thread.daemon ? " daemon" : "", thread.priority);
+  out->print<Style::heading>("\"{}\"{} tid={:#018x} nid={:#x}{}{}", thread.name,
+                             thread.hasIdentity ? identity : "", thread.address, thread.nativeId,
+                             thread.hasState ? " " : "", thread.hasState ? words.activity : "");
+  if (thread.hasState)
+    out->print("   java.lang.Thread.State: {}{}", nameOf(thread.state), words.stateDetail);
 }
 
 void StackView::frames(const std::vector<Frame>& stack, const Thread* thread) const {

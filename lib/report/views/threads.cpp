@@ -12,7 +12,7 @@ using answers::ThreadStack;
 constexpr size_t kNamesPerGroup = 8;
 
 Value stateValue(const Thread& thread) {
-  return hasJavaState(thread) ? Value(nameOf(thread.state)) : Value();
+  return hasJavaState(thread) && thread.hasState ? Value(nameOf(thread.state)) : Value();
 }
 
 Value threadValue(const Canvas& out, const ThreadStack& stack) {
@@ -21,10 +21,10 @@ Value threadValue(const Canvas& out, const ThreadStack& stack) {
   return Value::Record{{"name", thread.name},
                        {"state", stateValue(thread)},
                        {"kind", nameOf(thread.kind)},
-                       {"id", thread.javaId},
+                       {"id", thread.hasIdentity ? Value(thread.javaId) : Value()},
                        {"native_id", thread.nativeId == 0 ? Value() : Value(thread.nativeId)},
-                       {"daemon", thread.daemon},
-                       {"priority", thread.priority},
+                       {"daemon", thread.hasIdentity ? Value(thread.daemon) : Value()},
+                       {"priority", thread.hasIdentity ? Value(thread.priority) : Value()},
                        {"virtual", thread.isVirtual},
                        {"address", Value::address(thread.address)},
                        {"object", Value::address(thread.object)},
@@ -44,7 +44,9 @@ Value drawGroup(const StackView& view, const std::vector<ThreadStack>& stacks,
   if (group.size() > kNamesPerGroup) names += ", ...";
   const bool isJava = hasJavaState(first.thread);
   view.out->print<Style::heading>("{}, {}: {}", countOf(group.size(), "thread"),
-                                  isJava ? nameOf(first.thread.state) : nameOf(first.thread.kind),
+                                  !isJava                 ? nameOf(first.thread.kind)
+                                  : first.thread.hasState ? nameOf(first.thread.state)
+                                                          : "of unknown state",
                                   names);
   answers::NativeStack native;
   if ((withNative || !isJava) && first.unwind) native = first.unwind();

@@ -16,12 +16,14 @@ constexpr size_t kTriageProblems = 20;
 constexpr size_t kTriageClasses = 3;
 
 std::string describeStates(const std::vector<Thread>& threads) {
-  std::map<ThreadState, uint64_t> counts;
-  for (const Thread& thread : threads) ++counts[thread.state];
+  std::map<std::optional<ThreadState>, uint64_t> counts;
+  for (const Thread& thread : threads)
+    ++counts[thread.hasState ? std::optional(thread.state) : std::nullopt];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [state, count] : counts)
-    parts.push_back(fmt::format("{} {}", withCommas(count), nameOf(state)));
+    parts.push_back(
+        fmt::format("{} {}", withCommas(count), state ? nameOf(*state) : "of unknown state"));
   return fmt::format("{}: {}", withCommas(threads.size()), fmt::join(parts, ", "));
 }
 
@@ -137,8 +139,13 @@ void draw(const Canvas& out, const answers::Fleet& fleet) {
   };
   const auto drawDumps = [&](const std::vector<size_t>& group) {
     const std::string signature = out.shown(fleet.dumps[group.front()].verdict.signature);
-    out->print<Style::heading>("{}: {}", countOf(group.size(), "dump"), signature);
-    Value::Record keys{{"signature", signature}, {"dumps", Value::listOf(group, drawDump)}};
+    const size_t incidents = fleet.incidents.at(static_cast<size_t>(&group - fleet.groups.data()));
+    out->print<Style::heading>(
+        "{}{}: {}", countOf(group.size(), "dump"),
+        incidents == group.size() ? "" : " of " + countOf(incidents, "incident"), signature);
+    Value::Record keys{{"signature", signature},
+                       {"dumps", Value::listOf(group, drawDump)},
+                       {"incidents", incidents}};
     out->line();
     return keys;
   };
