@@ -24,6 +24,7 @@ struct DebuggedModule {
   Dwfl_Module* handle = nullptr;
   const std::string* debugFolder = nullptr;
   std::vector<char> image;
+  std::shared_ptr<Elf> mapped;
   bool debugFileSought = false;
   std::optional<std::vector<NativeSymbol>> symbols;
   bool isSorted = false;  ///< A search by name needs no order, and sorting takes most of the time.
@@ -53,10 +54,40 @@ DwarfRegisters dwarfRegistersOf(Architecture architecture) {
   return {};
 }
 
+// libdw misses the index of the unwind tables if it follows them, as the gold linker has it, and
+// then reads all the tables. This gives the file with those two sections' headers swapped in its
+// private mapping, or null if they are in order.
+Elf* withUnwindIndexFirst(Elf* elf) {
+  size_t names = 0, size = 0, tables = 0, index = 0;
+  GElf_Ehdr file{};
+  if (elf_getshdrstrndx(elf, &names) != 0 || gelf_getehdr(elf, &file) == nullptr) return nullptr;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header{};
+    const char* name = gelf_getshdr(section, &header) == nullptr
+                           ? nullptr
+                           : elf_strptr(elf, names, header.sh_name);
+    if (name != nullptr && std::string_view(name) == ".eh_frame") tables = elf_ndxscn(section);
+    if (name != nullptr && std::string_view(name) == ".eh_frame_hdr") index = elf_ndxscn(section);
+  }
+  char* bytes = elf_rawfile(elf, &size);
+  if (tables == 0 || index < tables || bytes == nullptr || file.e_shoff > size ||
+      (index + 1) * file.e_shentsize > size - file.e_shoff)
+    return nullptr;
+  const auto headerOf = [&](size_t section) {
+    return bytes + file.e_shoff + section * file.e_shentsize;
+  };
+  std::swap_ranges(headerOf(tables), headerOf(tables + 1), headerOf(index));
+  return elf_memory(bytes, size);
+}
+
 int openModuleElf(Dwfl_Module*, void** user, const char*, Dwarf_Addr, char**, Elf** elf) {
   auto& debugged = *static_cast<DebuggedModule*>(*user);
-  if (const auto path = debugged.memory->matchingFile(*debugged.module))
-    return open(path->c_str(), O_RDONLY | O_CLOEXEC);
+  if (const auto path = debugged.memory->matchingFile(*debugged.module)) {
+    const int descriptor = open(path->c_str(), O_RDONLY | O_CLOEXEC);
+    debugged.mapped.reset(elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, nullptr), elf_end);
+    *elf = withUnwindIndexFirst(debugged.mapped.get());
+    return descriptor;
+  }
   debugged.image = rebuildElfFile(*debugged.memory, *debugged.module);
   if (!debugged.image.empty()) *elf = elf_memory(debugged.image.data(), debugged.image.size());
   return -1;

@@ -1,5 +1,7 @@
 #include "analysis/answers/process.h"
 
+#include <future>
+
 #include "base/text.h"
 #include "jdk/library.h"
 
@@ -46,12 +48,19 @@ Info info(const Inquiry& inquiry) {
   });
   answer.isVmUnreadable = !failure.empty();
   if (answer.isVmUnreadable) diagnostics.add("the VM cannot be read: " + failure);
-  // Damage there leaves these facts null, which says as much.
-  if (answer.traits != nullptr)
-    reasonForFailure(
-        [&] { answer.surroundings = jvm->activity(unwinderOf(inquiry))->surroundings(); });
+  // They take as long to read as the health does. Damage leaves them null, which says as much.
+  std::future<std::string> surroundings;
+  if (answer.traits != nullptr) {
+    surroundings = std::async(inquiry.work.jobs > 1 ? std::launch::async : std::launch::deferred,
+                              [&, &unwinder = unwinderOf(inquiry)] {
+                                return reasonForFailure([&] {
+                                  answer.surroundings = jvm->activity(unwinder)->surroundings();
+                                });
+                              });
+  }
   session.collectDamage(diagnostics);
   answer.health = checkDumpHealth(session.dump(), jvm, answer.isVmUnreadable, diagnostics);
+  if (surroundings.valid()) surroundings.get();
   answer.recognised = session.recognised();
   return answer;
 }

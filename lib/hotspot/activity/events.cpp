@@ -82,9 +82,12 @@ std::vector<Event> readEvents(const Context& context) {
   std::vector<Event> events;
   std::set<Address> seen;
   for (const AddressRange& range : execution::vmVariables(context)) {
+    const Module* module = memory.moduleAt(range.start);
+    const AddressRange vm = module == nullptr ? range : module->range;
     forEachWord(memory, range, [&](Address, Address address) {
       // The logs are on the C heap.
-      for (; address > UINT16_MAX && memory.moduleAt(address) == nullptr;
+      for (; address > UINT16_MAX && address % context.wordSize() == 0 &&
+             address - vm.start >= vm.size();
            address = probeWord(memory, address + context.wordSize())) {
         const EventLog log(memory, address);
         if (!log.isValid() || !seen.insert(log.records()).second) return;

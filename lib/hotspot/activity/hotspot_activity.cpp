@@ -68,7 +68,8 @@ class HotSpotActivity : public Activity {
   Surroundings surroundings() const override {
     Surroundings found{.uptimeSeconds = readSampledUptime(jvm_.context())};
     found.uptimeIsLeast = !found.uptimeSeconds;
-    for (const Event& event : readEvents(jvm_.context()))
+    for (const Event& event :
+         found.uptimeIsLeast ? readEvents(jvm_.context()) : std::vector<Event>())
       found.uptimeSeconds = std::max(found.uptimeSeconds.value_or(0), event.seconds);
     found.processors = symbols_.valueOf({"os::_processor_count"});
     found.usableProcessors = symbols_.valueOf({"os::_initial_active_processor_count"});

@@ -23,7 +23,7 @@ function verdictView({triage, leaks, diagnostics, redacted}) {
 }
 
 /** @param {PageData} data */
-function figuresView({triage: {dump, vm, heap, deadlocks}, retained, threads}) {
+function figuresView({triage: {dump, vm, heap, hangs}, retained, threads}) {
   const figures = make("div", "figures");
   /**
    * @param {string} value
@@ -41,7 +41,7 @@ function figuresView({triage: {dump, vm, heap, deadlocks}, retained, threads}) {
   }
   if (threads.answer) {
     const count = threads.answer.groups.reduce((sum, group) => sum + group.threads.length, 0);
-    add(countText(count, "thread"), countText(deadlocks.length, "deadlock"));
+    add(countText(count, "thread"), countText(hangs.length, "hang"));
   }
   add(bytesText(dump.bytes), `${dump.operating_system} ${dump.architecture} dump`);
   return figures;
