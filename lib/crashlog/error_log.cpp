@@ -234,7 +234,7 @@ class ErrorLogReader {
                             : line.startswith("=>")                          ? "=>"
                                                                              : " ")
               .value_or(0);
-      const Thread thread = threadOfLine(line, address);
+      Thread thread = threadOfLine(line, address);
       std::vector<Thread>& list = line.contains("JavaThread") ? log_.threads : log_.ownThreads;
       if (address != 0 && std::ranges::count(list, address, &Thread::address) == 0)
         list.push_back(thread);

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 
 import pytest
@@ -63,6 +64,7 @@ def assert_recovered(whole, damaged):
         for each in expected["locks"] if each["owner"] != "main"]
     expected, found = both("objects", "--class", "java.lang.Thread")
     assert found["objects"] == expected["objects"] != []
+    assert jddr_json("verify", damaged, status=4)["problems"] == []
     expected, found = both("leaks")
     if all("JNI global" not in each["message"] for each in found["diagnostics"]):
         assert [each["address"] for each in found["suspects"][:1]] == [
@@ -218,3 +220,17 @@ def test_the_class_archive_is_read_from_its_file_or_named(vm, tmp_path):
         run = jddr(command, dump, status=None)
         assert run.status in (3, 4), run.out[:2000]
         assert str(archive) in run.errors and len(run.errors.splitlines()) < 12
+
+
+@pytest.mark.parametrize("vm", hotspot_params())
+def test_without_the_heap_a_thread_has_no_state_or_priority(vm, dump_of, tmp_path):
+    core = CoreFile(dump_of(vm, "Planted").path, tmp_path / "core")
+    objects = [int(each["object"], 16) for each in jddr_json("threads", core.path)["threads"]]
+    for segment in {core.segment_at(each) for each in objects}:
+        core.leave_out(segment)
+
+    threads = jddr_json("threads", core.path, status=4)["threads"]
+
+    assert {(each["state"], each["priority"]) for each in threads} == {(None, None)}
+    assert not re.search("RUNNABLE|prio=", jddr("threads", core.path, status=4).out)
+    assert jddr("verify", core.path, status=None).status in (3, 4)

@@ -94,7 +94,8 @@ def test_a_crash_is_read_as_what_it_was(vm, incident, tmp_path):
     else:
         check_against_staging(vm, incident, staged, answer["crash"])
         check_against_log(logged, answer["crash"])
-        assert jddr_json("crash", staged.dump)["crash"] == answer["crash"]
+        # It is partial while a collection moves objects, and only triage looks for the reason.
+        assert jddr_json("crash", staged.dump, status=None)["crash"] == answer["crash"]
     check_signature(vm, incident.same_bug_as or incident.name, answer["signature"])
 
 

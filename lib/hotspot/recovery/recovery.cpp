@@ -45,7 +45,8 @@ bool lostVariablesToCut(const AddressSpace& memory, const Module& module) {
 
 std::unique_ptr<Context> recoverContext(const AddressSpace& memory, const Module& module) {
   const auto refusal = [&](std::string_view cause) {
-    return Unanswerable("the dump lacks HotSpot's variables, in {}, and {}", module.name(), cause);
+    return Unanswerable("the {}dump lacks HotSpot's variables, in {}, and {}",
+                        memory.dump().truncated ? "truncated " : "", module.name(), cause);
   };
   try {
     return rebuildContext(memory, module);

@@ -84,7 +84,7 @@ Value drawPage(const Canvas& out, const answers::Triage& triage) {
   for (const auto& [label, text, isMain] : factsOf(out, triage.info))
     if (isMain) out->fact(label, text);
   if (triage.deadlocks) out->fact("Threads", describeStates(triage.deadlocks->threads->all()));
-  const Value heap = triage.heap ? drawOccupancy(out, *triage.heap) : Value();
+  Value heap = triage.heap ? drawOccupancy(out, *triage.heap) : Value();
   if (triage.heapProblems)
     out->fact("Heap check", triage.heapProblems->empty()
                                 ? "no bad reference was found"
