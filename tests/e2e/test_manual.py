@@ -39,8 +39,8 @@ def test_bash_completes_commands_and_their_options(tmp_path):
                               capture_output=True, text=True, check=True).stdout.split()
 
     assert completions("jddr", "hexd") == ["hexdump"]
-    assert completions("jddr", "objects", "core", "--w") == ["--where"]
-    assert completions("jddr", "info", "core", "--w") == []
+    assert completions("jddr", "objects", "core", "--wh") == ["--where"]
+    assert completions("jddr", "info", "core", "--wh") == []
     assert completions("jddr", "info", "core", "--js") == ["--json"]
 
 
