@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "dump/mapped_file.h"
 #include "hotspot/classes/class_list.h"
 #include "hotspot/classes/metadata.h"
 #include "hotspot/objects/object_format.h"

@@ -1,6 +1,7 @@
 #include "hotspot/recovery/library_data.h"
 
 #include <cstring>
+#include <utility>
 
 #include "dump/mapped_file.h"
 #include "memory/loaded_elf.h"

@@ -1,6 +1,7 @@
 #include "hotspot/recovery/rebuilder.h"
 
 #include <set>
+#include <utility>
 
 #include "hotspot/flags.h"
 

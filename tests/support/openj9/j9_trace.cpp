@@ -1,5 +1,7 @@
 #include "support/openj9/j9_trace.h"
 
+#include <utility>
+
 namespace jddr::test {
 namespace {
 
