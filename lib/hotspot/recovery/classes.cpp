@@ -132,6 +132,7 @@ class ClassRebuilder {
     const bool isFull = rebuilder_.memory.readWord(mirror + offset) == wanted;
     rebuilder_.setFlag("UseCompressedClassPointers", isFull ? 0 : 1);
     rebuilder_.setFlag("UseCompactObjectHeaders", 0);
+    rebuilder_.setFlag("UseObjectMonitorTable", 0);
     if (isFull) return;
     const auto compactShift = MarkWordPointer::klass_shift(context_);
     for (const bool isCompact : {false, true}) {

@@ -35,7 +35,7 @@ void rebuildSettings(Rebuilder& rebuilder) {
       {library.word(table),
        library.word(table) + library.word(count) * JVMFlagPointer::elementSize(context)});
   // Nothing else shows these, and they are seldom set.
-  for (const std::string_view name : {"UseNUMA", "LockingMode", "UseObjectMonitorTable"})
+  for (const std::string_view name : {"UseNUMA", "LockingMode"})
     library.restore(placeOfFlag(context, name));
   rebuildVersion(rebuilder);
 }
