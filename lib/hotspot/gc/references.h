@@ -27,6 +27,10 @@ class References {
   Address decodeHandle(uint64_t word) const {
     return colored_ ? colored_->decode(word) : forwarding_.follow(word);
   }
+  /// Null unless threads need StackColors.
+  const ColoredPointers* generational() const {
+    return colored_ && colored_->isGenerational() ? &*colored_ : nullptr;
+  }
 
  private:
   SlotEncoding encoding_;

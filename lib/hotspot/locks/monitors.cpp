@@ -66,8 +66,9 @@ class MonitorCensus {
       if (const auto id = JavaThreadPointer(runtime_.context, thread.address)._monitor_owner_id())
         owners_[id->bits()] = thread.object;
       const AddressRange locks = lockStackOf(runtime_, thread);
+      const uint16_t color = runtime_.colorsOf(thread.address).ofHead();
       for (Address slot = locks.start; slot < locks.end; slot += runtime_.wordBytes)
-        entries_[runtime_.objectIn(slot)].monitor.owner = thread.object;
+        entries_[runtime_.objectIn(slot, color)].monitor.owner = thread.object;
     });
   }
 

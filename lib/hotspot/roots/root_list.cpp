@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/text.h"
 
 namespace jddr::hotspot::execution {
@@ -13,12 +15,18 @@ void RootList::add(Root root) {
   (object ? roots_ : dangling_).push_back(root);
 }
 
+Address RootList::objectIn(Address slot, const Thread* thread) {
+  if (thread != std::exchange(coloredThread_, thread))
+    color_ = thread == nullptr ? 0 : runtime_.colorsOf(thread->address).ofHead();
+  return runtime_.objectIn(slot, color_);
+}
+
 void RootList::addSlot(RootKind kind, Address slot, const Thread* thread) {
-  if (slot != 0) add({kind, runtime_.objectIn(slot), slot, thread});
+  if (slot != 0) add({kind, objectIn(slot, thread), slot, thread});
 }
 
 void RootList::addSlotIfObject(RootKind kind, Address slot, const Thread* thread) {
-  if (const auto object = runtime_.probe(runtime_.objectIn(slot)))
+  if (const auto object = runtime_.probe(objectIn(slot, thread)))
     roots_.push_back({kind, object->address, slot, thread});
 }
 

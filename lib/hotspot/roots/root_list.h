@@ -16,6 +16,9 @@ class RootList {
   /// For a table whose free slots hold links.
   void addSlotIfObject(RootKind kind, Address slot, const Thread* thread = nullptr);
 
+  /// A slot of a thread is one outside its frames.
+  Address objectIn(Address slot, const Thread* thread);
+
   std::vector<Root> take();
 
  private:
@@ -23,6 +26,8 @@ class RootList {
   Diagnostics& diagnostics_;
   std::vector<Root> roots_;
   std::vector<Root> dangling_;
+  const Thread* coloredThread_ = nullptr;
+  uint16_t color_ = 0;
 };
 
 /// What the JavaThread holds, its frames and its JNI local references.

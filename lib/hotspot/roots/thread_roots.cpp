@@ -103,7 +103,8 @@ void addThreadRoots(const Runtime& runtime, const Thread& thread, RootList& root
     addJniLocals(runtime, thread, stack, roots);
     const AddressRange locks = lockStackOf(runtime, thread);
     for (Address slot = locks.start; slot < locks.end; slot += runtime.wordBytes)
-      if (!locked.contains(runtime.objectIn(slot))) roots.addSlot(RootKind::monitor, slot, &thread);
+      if (!locked.contains(roots.objectIn(slot, &thread)))
+        roots.addSlot(RootKind::monitor, slot, &thread);
   });
 }
 

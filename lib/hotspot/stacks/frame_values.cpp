@@ -19,8 +19,8 @@ FrameSlot labelled(FrameSlot slot, std::string role, std::string_view name = {})
 }  // namespace
 
 FrameSlot FrameValues::referenceAt(const StackFrame& frame, Address address, bool narrow) const {
-  const Address object =
-      narrow || frame.narrowed ? runtime_.narrowObjectIn(address) : runtime_.objectIn(address);
+  const Address object = narrow || frame.narrowed ? runtime_.narrowObjectIn(address)
+                                                  : runtime_.objectIn(address, frame.color);
   return {.address = address, .value = object, .isReference = true};
 }
 
@@ -192,7 +192,8 @@ void FrameValues::addGuesses(AddressRange range, Slots& slots) const {
   const bool mayBeNarrow = runtime_.objects.layout().references.bytes < runtime_.wordBytes;
   for (Address address = alignUp(range.start, 4); address < range.end; address += 4) {
     const size_t before = slots.size();
-    if (address % runtime_.wordBytes == 0) guess(address, runtime_.objectIn(address));
+    if (address % runtime_.wordBytes == 0)
+      guess(address, runtime_.objectIn(address, stack_.frames.front().color));
     if (mayBeNarrow && slots.size() == before) guess(address, runtime_.narrowObjectIn(address));
   }
 }
@@ -201,7 +202,7 @@ void FrameValues::addRunning(const StackFrame& frame, Slots& slots) const {
   const Registers& registers = *stack_.registers;
   const bool mayBeNarrow = runtime_.objects.layout().references.bytes < runtime_.wordBytes;
   for (const Register& each : registers.all) {
-    uint64_t object = runtime_.objects.decodeHandle(each.value);
+    uint64_t object = runtime_.objectOf(each.value, frame.color);
     if (!runtime_.probe(object) && mayBeNarrow && each.value <= UINT32_MAX) {
       object = each.value;
       runtime_.objects.decodeSlots({&object, 1});

@@ -1,5 +1,6 @@
 #include "hotspot/stacks/runtime.h"
 
+#include "hotspot/objects/object_model.h"
 #include "structures/hotspot/vm.h"
 
 namespace jddr::hotspot::execution {
@@ -35,10 +36,20 @@ const ReferenceMap& Runtime::references(const Method& method, unsigned bci) cons
   return found->second;
 }
 
-Address Runtime::objectIn(Address slot) const {
+Address Runtime::objectIn(Address slot, uint16_t color) const {
   const uint64_t value = memory.readWord(slot);
   // Compiled code expands a null narrow reference to the heap's base.
-  return value == 0 || value == objects.layout().references.base ? 0 : objects.decodeHandle(value);
+  return value == 0 || value == objects.layout().references.base ? 0 : objectOf(value, color);
+}
+
+Address Runtime::objectOf(uint64_t word, uint16_t color) const {
+  if (color != 0) word = objectsOf(jvm).references().generational()->withColor(word, color);
+  return objects.decodeHandle(word);
+}
+
+StackColors Runtime::colorsOf(Address javaThread) const {
+  const bool hasColors = objectsOf(jvm).references().generational() != nullptr;
+  return hasColors ? StackColors(context, javaThread) : StackColors();
 }
 
 Address Runtime::narrowObjectIn(Address slot) const {

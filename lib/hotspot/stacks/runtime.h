@@ -6,6 +6,7 @@
 
 #include "hotspot/code/code_cache.h"
 #include "hotspot/code/method.h"
+#include "hotspot/gc/zgc/stack_colors.h"
 #include "hotspot/stacks/frame_layout.h"
 #include "jdk/object_reader.h"
 #include "types/pointers.h"
@@ -29,8 +30,10 @@ class Runtime {
   Address past(Address base, Scalar bytes) const {
     return VoidPointer(context, base).addOffset(bytes).address();
   }
-  /// The object that a full-width slot outside the heap refers to.
-  Address objectIn(Address slot) const;
+  /// The object that a full-width slot outside the heap refers to. `color` is of StackColors.
+  Address objectIn(Address slot, uint16_t color = 0) const;
+  Address objectOf(uint64_t word, uint16_t color) const;
+  StackColors colorsOf(Address javaThread) const;
   Address narrowObjectIn(Address slot) const;
   /// The object that starts at `address`, for a value that may be anything.
   std::optional<Object> probe(Address address) const;

@@ -47,6 +47,7 @@ struct StackFrame {
   bool guessed = false;
   bool running = false;   ///< It was found from the registers, and need not be at a safepoint.
   bool narrowed = false;  ///< In a stack chunk whose references the collector has compressed.
+  uint16_t color = 0;     ///< Of StackColors.
 
   bool entersContinuation() const {
     return kind == Kind::nativeWrapper && method->name == "enterSpecial";

@@ -38,12 +38,13 @@ class StackWalker {
   void addThread(const Thread& thread) {
     const FrameReader reader(runtime_, thread.javaStack, thread.address);
     const JavaThreadPointer javaThread(runtime_.context, thread.address);
+    colors_ = runtime_.colorsOf(thread.address);
     auto position = reader.anchoredAt(javaThread._anchor().address());
     if (!position && javaThread._thread_state() == JavaThreadState::inJava(runtime_.context))
       position = addRunningFrame(reader, thread);
     while (position) {
       if (reader.isReturnBarrier(position->pc)) position = addFrozenCallers(reader, position->sp);
-      add(reader.frameAt(*position));
+      addOnStack(reader.frameAt(*position));
       position = reader.callerOf(stack_.frames.back());
     }
   }
@@ -89,6 +90,11 @@ class StackWalker {
   }
 
  private:
+  void addOnStack(StackFrame frame) {
+    frame.color = colors_.ofFrame(frame.position.sp);
+    add(frame);
+  }
+
   void add(const StackFrame& frame) {
     if (stack_.frames.size() == kMaxFrames || stack_.activations.size() >= kMaxFrames)
       throw CorruptData(frame.position.sp, "no real stack is deeper");
@@ -117,7 +123,7 @@ class StackWalker {
     const auto frame = findRunningFrame(reader, *stack_.registers);
     if (!frame)
       throw CorruptData(stack_.registers->sp, "it was running, and its registers lead to no frame");
-    add(*frame);
+    addOnStack(*frame);
     return reader.callerOf(*frame);
   }
 
@@ -135,7 +141,8 @@ class StackWalker {
       const Address pc = reader.returningTo(entry + enter.frameBytes).pc;
       if (!runtime_.code.contains(pc & runtime_.layout.pcMask)) continue;
       for (const int index : {1, 2}) {
-        const auto object = runtime_.probe(runtime_.objectIn(runtime_.slot(entry, index)));
+        const auto object =
+            runtime_.probe(runtime_.objectIn(runtime_.slot(entry, index), colors_.ofFrame(entry)));
         if (!object || !object->klass->extends(kContinuationClass)) continue;
         runtime_.context.noteRecognised("the frame that entered a continuation, on its stack");
         addContinuation(*object);
@@ -159,6 +166,7 @@ class StackWalker {
   }
 
   const Runtime& runtime_;
+  StackColors colors_;
   Stack stack_;
 };
 

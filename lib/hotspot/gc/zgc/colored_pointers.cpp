@@ -59,10 +59,15 @@ inline unsigned ColoredPointers::shiftOf(unsigned state) const {
   return first + (colorsOverlapAddress_ ? state + 1 : kRemapStates);
 }
 
+uint64_t ColoredPointers::withColor(uint64_t word, uint16_t color) const {
+  const auto state = (word & ~offsetMask_) == view_ ? remapState(color) : std::nullopt;
+  return state ? word << shiftOf(*state) | color : word;
+}
+
 Address ColoredPointers::decodeGenerational(uint64_t word) const {
   if (word <= UINT16_MAX) return 0;  // Null has a colour too.
   if ((word & ~offsetMask_) == view_) {
-    // Stacks hold plain addresses, and are brought up to date only when they are next used.
+    // A plain address whose colour is unknown, as in a stack chunk. It has likely missed them all.
     return relocate(young_->covers(word & offsetMask_) ? *young_ : old_, word);
   }
   const auto state = remapState(word);

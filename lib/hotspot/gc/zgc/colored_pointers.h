@@ -18,6 +18,10 @@ class ColoredPointers {
     return isGood ? word >> goodShift_ : decodeGenerational(word);
   }
 
+  bool isGenerational() const { return young_.has_value(); }
+  /// The pointer that a plain address stands for where it has that colour. Any other word is kept.
+  uint64_t withColor(uint64_t word, uint16_t color) const;
+
  private:
   explicit ColoredPointers(const ZHeapView& z);
 
