@@ -4,7 +4,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(Archive REQUIRED IMPORTED_TARGET libarchive libzstd)
+pkg_check_modules(Archive REQUIRED IMPORTED_TARGET libarchive libzstd zlib)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(Edit REQUIRED IMPORTED_TARGET libedit)
 

@@ -8,6 +8,7 @@
 #include "analysis/answers/graph.h"    // roots, referrers, path, dominators, leaks, waste
 #include "analysis/answers/hangs.h"    // hangs
 #include "analysis/answers/heap.h"     // histo, objects, regions, freelist, verify
+#include "analysis/answers/indexes.h"  // index
 #include "analysis/answers/object.h"   // object
 #include "analysis/answers/process.h"  // info, modules, maps, flags, properties, native
 #include "analysis/answers/threads.h"  // threads, frame, locks, deadlocks

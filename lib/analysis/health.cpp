@@ -21,10 +21,30 @@ void limitAbility(Ability& ability, std::string reason) {
   if (ability.status == "works") ability = {ability.commands, "partial", std::move(reason)};
 }
 
+DumpHealth healthOfHeapDump(const Dump& dump) {
+  DumpHealth health;
+  if (dump.format == DumpFormat::hprof) {
+    health.abilities = {{"histo objects object classes loaders diff", "works"},
+                        {"roots path dominators leaks waste export", "works"},
+                        {"threads frame properties", "works"}};
+  } else {
+    health.abilities = {
+        {"histo objects classes loaders diff", "works"},
+        {"roots path dominators leaks", "partial", "a PHD has no roots and no fields"},
+        {"threads locks deadlocks", "partial", "only from a javacore, by --with"}};
+  }
+  if (!dump.damage.complete())
+    for (Ability& each : health.abilities) limitAbility(each, "the file is damaged");
+  health.abilities.push_back(
+      {"all others", "unavailable", "a heap dump has only the heap; ask for a core"});
+  return health;
+}
+
 }  // namespace
 
 DumpHealth checkDumpHealth(const Dump& dump, const Jvm* jvm, bool unreadable,
                            Diagnostics& diagnostics) {
+  if (dump.isHeapDump()) return healthOfHeapDump(dump);
   if (jvm != nullptr && jvm->memory().dump().isLog()) {
     const bool hasLocks = jvm->memory().dump().format == DumpFormat::javacore;
     return {.abilities = {

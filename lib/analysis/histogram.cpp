@@ -27,6 +27,7 @@ class TallySink : public ObjectSink {
 }  // namespace
 
 HeapCensus takeCensus(const Jvm& jvm, Work& work) {
+  if (jvm.store() != nullptr) return {jvm.store()->census(work)};
   HeapCensus census{std::vector<Tally>(jvm.classes().all().size())};
   census.walk = walkHeap(jvm, work, [&] { return std::make_unique<TallySink>(census.byClass); });
   return census;

@@ -7,18 +7,6 @@
 
 namespace jddr {
 
-struct Tally {
-  uint64_t instances = 0;
-  uint64_t bytes = 0;
-
-  Tally& operator+=(const Tally& other) {
-    instances += other.instances;
-    bytes += other.bytes;
-    return *this;
-  }
-  bool operator==(const Tally&) const = default;
-};
-
 /// Every object in the heap, dead or alive.
 struct HeapCensus {
   std::vector<Tally> byClass;  ///< By Class::index.

@@ -26,6 +26,7 @@ class Diagnostics {
   void add(std::string message) { record({std::nullopt, std::move(message)}); }
   void add(Address address, std::string message) { record({address, std::move(message)}); }
   void warn(std::string message) { record({std::nullopt, std::move(message), false}); }
+  void record(Diagnostic diagnostic);
   void merge(const Diagnostics& other);
 
   /// Runs `step`. If it meets damage, records "`subject`: cause" and returns false.
@@ -54,7 +55,6 @@ class Diagnostics {
 
  private:
   void addDamage(std::string_view subject, const CorruptData& damage);
-  void record(Diagnostic diagnostic);
 
   std::vector<Diagnostic> entries_;
   size_t unlisted_ = 0;

@@ -39,4 +39,7 @@ struct Work {
   Diagnostics diagnostics;
 };
 
+/// Runs `step`, and returns what it added to `work.diagnostics`, or would have but for repeats.
+Diagnostics diagnosticsOf(Work& work, const std::function<void()>& step);
+
 }  // namespace jddr

@@ -21,7 +21,10 @@ const std::vector<Parameter>& programOptions() {
       {"-c", "COMMAND", "Run a line of the shell; repeat it to run several"},
       {"--sysroot", "DIR", "Look under DIR first for the dumped process's libraries"},
       {"--debug-dir", "DIR", "Look in DIR first for the libraries' separate debug files"},
-      {"--with", "FILE", "Take what a cut core has lost from its hs_err file or javacore"},
+      {"--with", "FILE", "Take what a cut core or a PHD lacks from its hs_err file or javacore"},
+      {"--index", "DIR", "Keep and look for indexes in DIR, not in the user's cache folder"},
+      {"--layout", "SIZES",
+       "Size an HPROF file's objects so, as references=8,header=16,alignment=8"},
       {"--ddr", "FILE", "Read OpenJ9's structures from FILE (j9ddr.dat), not from the dump"},
       {"--version", "", "Print the version"},
   };

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/output_file.h"
 #include "commands/groups.h"
 #include "commands/workspace.h"
-#include "report/files/output_file.h"
 #include "report/views/views.h"
 #include "report/writers.h"
 

@@ -29,6 +29,17 @@ void runWaste(Invocation& call) {
   call.show(answers::waste(call, strings || !collections, collections || !strings));
 }
 
+void runIndex(WorkspaceInvocation& call) {
+  const std::string& dump = call.workspace.path();
+  const OpenOptions& options = call.workspace.options();
+  const bool lists = call.arguments.has("--list"), removes = call.arguments.has("--remove");
+  if (lists && removes) throw UsageError("give --list or --remove, not both");
+  if (lists) return call.show(answers::listIndexes(dump, options));
+  if (dump.empty()) throw Unanswerable("no dump is open; 'open FILE' opens one");
+  call.show(removes ? answers::removeIndex(dump, options)
+                    : answers::writeIndex(dump, options, call.work));
+}
+
 uint64_t modificationMilliseconds(const std::string& path) {
   struct stat status {};
   return stat(path.c_str(), &status) == 0 ? static_cast<uint64_t>(status.st_mtime) * 1000 : 0;
@@ -54,7 +65,7 @@ Commands graphCommands() {
                  {{"--kind", "KIND",
                    "Only these: thread, stack, jni_local, jni_global, monitor, system_class, "
                    "class_loader, "
-                   "finalizer, code or vm",
+                   "finalizer, code, vm or inferred",
                    any},
                   kLimitOption},
                  "roots --kind stack",
@@ -101,6 +112,11 @@ Commands graphCommands() {
           "export --hprof heap.hprof",
           [](Invocation& call) { exportHeap(call, call.text("--hprof"), call.has("--live")); },
           {objects, fieldValues, roots}),
+      newCommand("index",
+                 "Store the object graph and its dominators, so that later commands are quick",
+                 {{"--list", "", "Instead, show the dump's index; with no dump, all indexes"},
+                  {"--remove", "", "Instead, remove the dump's index"}},
+                 "index --list", runIndex, {objects, roots}),
   };
 }
 

@@ -84,7 +84,7 @@ Commands heapCommands() {
           "layout", "Show how the VM lays out objects, or one class with its gaps and padding",
           {{"CLASS", "", "The class to draw"}}, "layout java.util.HashMap",
           [](Invocation& call) { call.show(answers::layout(call, call.arguments.text("CLASS"))); },
-          {vmStructures}),
+          {objects}),
       newCommand(
           "flags", "List the VM's options, those that are not the default first",
           {kName, kLimitOption}, "flags heap",

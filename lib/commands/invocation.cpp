@@ -57,7 +57,7 @@ size_t Invocation::choose(std::string_view name, std::string given,
 }
 
 Invocation WorkspaceInvocation::opened() const {
-  Session& session = workspace.session(work);
+  Session& session = workspace.session(work).answering(needs);
   if (!needs.empty()) session.source().require(needs);
   return {session, arguments, work, report, redact};
 }

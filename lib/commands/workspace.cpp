@@ -59,7 +59,7 @@ std::shared_ptr<std::ostream> Workspace::openOutput(const std::string& path, boo
 
 void Workspace::refuseIfDump(const std::string& path) const {
   std::error_code eitherIsMissing;
-  if (std::filesystem::equivalent(path, path_, eitherIsMissing))
+  if (std::filesystem::equivalent(path, DumpName(path_).file, eitherIsMissing))
     throw UsageError("{} is the dump itself; name another file", path);
 }
 

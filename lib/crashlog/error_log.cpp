@@ -47,8 +47,8 @@ class ErrorLogReader {
       : dump_(dump),
         log_(log),
         cause_(log.cause),
-        lines_(linesOf(dump.logText, {"A fatal error has been detected by the",
-                                      "There is insufficient memory for the Java"})) {}
+        lines_(linesOf(dump.file, {"A fatal error has been detected by the",
+                                   "There is insufficient memory for the Java"})) {}
 
   void read() {
     // Text that follows may be another log.

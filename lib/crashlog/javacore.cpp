@@ -28,7 +28,7 @@ class JavacoreReader {
     log_.kind = VmKind::openj9;
     log_.info.collector = "gencon";
     dump_.truncated = true;
-    for (const Text line : linesOf(dump_.logText, {"0SECTION "})) {
+    for (const Text line : linesOf(dump_.file, {"0SECTION "})) {
       const auto [tag, rest] = line.split(' ');
       dump_.truncated = !rest.contains("END OF DUMP");
       if (!dump_.truncated) break;
@@ -71,9 +71,7 @@ class JavacoreReader {
       around.uptimeSeconds = static_cast<double>(*nanosAtDump_ - *started) / 1e9;
     if (tag == "1CIJAVAVERSION") {
       info.build = text.str();
-      const Text version =
-          text.contains("(build ") ? between(text, "(build ") : between(text, "JRE ");
-      info.javaVersion = version.take_front(version.find_first_not_of("0123456789._")).str();
+      info.javaVersion = javaVersionOfOpenJ9(info.build);
     }
     if (tag == "2CIUSERARG") {
       const VmFlag& flag = log_.flags.emplace_back(flagOfOption(text.split(" 0x").first, "option"));

@@ -16,13 +16,13 @@
 namespace jddr {
 namespace {
 
-Dump openPackedDump(int descriptor, const std::string& name, Progress& progress) {
+Dump openUnpacked(Unpacked unpacked, const std::string& name) {
   struct Storage {
     explicit Storage(Unpacked from) : unpacked(std::move(from)), file(unpacked.dumpPath) {}
     Unpacked unpacked;
     MappedFile file;
   };
-  const auto storage = std::make_shared<const Storage>(unpackDump(descriptor, name, progress));
+  const auto storage = std::make_shared<const Storage>(std::move(unpacked));
   Dump dump = readDump(storage->file.bytes(), name, storage->unpacked.damage);
   dump.container = storage->unpacked.container;
   dump.packedFiles = storage->unpacked.packedFiles;
@@ -35,18 +35,20 @@ void takeLog(DumpFormat format, Bytes file, Dump& dump) {
     throw Unanswerable("{} is a log of more than {}, which is the limit", dump.path,
                        humanBytes(kMaxLogBytes));
   dump.format = format;
-  dump.logText = file;
 }
 
 }  // namespace
 
 Dump readDump(Bytes file, const std::string& path, const Diagnostics& unpackingDamage) {
   Dump dump{.path = path, .fileBytes = file.size()};
-  dump.damage = unpackingDamage;
+  dump.file = file;
+  dump.damage = dump.unpackingDamage = unpackingDamage;
   if (isMinidump(file))
     readMinidump(file, dump);
   else if (const auto elf = ElfImage::read(file); elf && elf->type == llvm::ELF::ET_CORE)
     readElfCore(*elf, dump);
+  else if (const auto heap = formatOfHeapDump(file))
+    dump.format = *heap;
   else if (const auto log = formatOfLog(file))
     takeLog(*log, file, dump);
   else
@@ -72,11 +74,15 @@ Dump openDump(const std::string& path, Work& work) {
   if (S_ISDIR(status.st_mode))
     throw Unanswerable("{} is a folder; give the dump file in it, or ask 'triage'", name);
   if (S_ISCHR(status.st_mode)) throw Unanswerable("{} is a terminal or a device, not a dump", name);
-  if (!S_ISREG(status.st_mode)) return openPackedDump(descriptor, name, work.progress);
+  if (!S_ISREG(status.st_mode))
+    return openUnpacked(unpackDump(descriptor, name, work.progress), name);
 
   const auto file = std::make_shared<const MappedFile>(standardInput ? "/dev/stdin" : path);
-  if (!file->bytes().empty() && kindOfFile(file->bytes()) == FileKind::other)
-    return openPackedDump(descriptor, name, work.progress);
+  if (!file->bytes().empty() && kindOfFile(file->bytes()) == FileKind::other) {
+    std::optional<Unpacked> blocks = unpackGzipBlocks(file->bytes(), work);
+    return openUnpacked(blocks ? std::move(*blocks) : unpackDump(descriptor, name, work.progress),
+                        name);
+  }
   Dump dump = readDump(file->bytes(), name);
   dump.storage = file;
   return dump;

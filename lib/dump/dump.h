@@ -12,7 +12,7 @@
 
 namespace jddr {
 
-enum class DumpFormat { elf, minidump, hsErr, javacore };
+enum class DumpFormat { elf, minidump, hsErr, javacore, hprof, phd };
 
 /// One mapping of the process.
 struct Segment {
@@ -118,9 +118,12 @@ struct Dump {
 
   Diagnostics damage;                   ///< What is wrong with the file itself.
   std::shared_ptr<const void> storage;  ///< Keeps the segments' bytes mapped.
-  Bytes logText;                        ///< Of a crash log, which has no segments.
+  Bytes file;                           ///< After unpacking.
+  Diagnostics unpackingDamage;          ///< A part of `damage`.
+  uint64_t heapNumber = 0;              ///< Which of a file's heap dumps was asked for, if one was.
 
   bool isLog() const { return format == DumpFormat::hsErr || format == DumpFormat::javacore; }
+  bool isHeapDump() const { return format == DumpFormat::hprof || format == DumpFormat::phd; }
 };
 
 /// Null if the dump has no such thread.

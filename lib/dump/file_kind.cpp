@@ -19,10 +19,7 @@ constexpr std::string_view kAixCore = "an AIX core, which is not read; use jdmpv
 constexpr std::string_view kZosDump = "a z/OS dump, which is not read; use jdmpview";
 
 constexpr LookAlike kLookAlikes[] = {
-    {0, "JAVA PROFILE 1.0",
-     "an HPROF heap dump, not a core dump; open it in Eclipse MAT or VisualVM"},
-    {2, "portable heap dump",
-     "an OpenJ9 portable heap dump (PHD), not a core dump; open it in Eclipse MAT with DTFJ"},
+    {0, "JAVA PROFILE 1.0.1,", "a text profile of the old HPROF agent; run that with format=b"},
     {0, {"FLR\0", 4}, "a Flight Recorder file, not a dump; open it with jfr or Mission Control"},
     {0, "\xCF\xFA\xED\xFE", kMachO},
     {0, "\xCE\xFA\xED\xFE", kMachO},
@@ -41,6 +38,14 @@ constexpr LookAlike kLookAlikes[] = {
 
 }  // namespace
 
+std::optional<DumpFormat> formatOfHeapDump(Bytes start) {
+  const std::string_view text = bytesAsText(start);
+  if (text.starts_with("JAVA PROFILE 1.0") && !text.starts_with("JAVA PROFILE 1.0.1,"))
+    return DumpFormat::hprof;
+  if (text.starts_with(std::string_view("\0\x12portable heap dump", 20))) return DumpFormat::phd;
+  return std::nullopt;
+}
+
 std::optional<DumpFormat> formatOfLog(Bytes start) {
   const std::string_view text = bytesAsText(clampedSlice(start, 0, kFileKindBytes));
   const auto isAmongText = [&](std::string_view mark) { return text.find(mark) < text.find('\0'); };
@@ -53,6 +58,7 @@ std::optional<DumpFormat> formatOfLog(Bytes start) {
 
 FileKind kindOfFile(Bytes start) {
   if (isMinidump(start)) return FileKind::dump;
+  if (formatOfHeapDump(start)) return FileKind::heapDump;
   const std::optional<ElfImage> elf = ElfImage::read(clampedSlice(start, 0, kFileKindBytes));
   if (!elf) return formatOfLog(start) ? FileKind::log : FileKind::other;
   return elf->type == llvm::ELF::ET_CORE ? FileKind::dump : FileKind::library;

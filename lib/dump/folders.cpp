@@ -17,7 +17,7 @@ bool mayBeDump(const fs::path& path) {
     if (extension == packed) return true;
   try {
     const FileKind kind = kindOfFile(MappedFile(path).bytes());
-    return kind == FileKind::dump || kind == FileKind::log;
+    return kind == FileKind::dump || kind == FileKind::heapDump || kind == FileKind::log;
   } catch (const Unanswerable&) {
     return true;
   }

@@ -30,12 +30,14 @@ bool isMinidump(Bytes file);
 /// Fills in `dump` from a minidump of Windows, Breakpad, Crashpad or LLDB.
 void readMinidump(Bytes file, Dump& dump);
 
-enum class FileKind { dump, log, library, other };
+enum class FileKind { dump, log, library, other, heapDump };
 
 /// How many of a file's first bytes the functions below look at.
 constexpr size_t kFileKindBytes = 64 << 10;
 
 FileKind kindOfFile(Bytes start);
+
+std::optional<DumpFormat> formatOfHeapDump(Bytes start);
 
 /// By its first words, which may follow the text of a ticket or a mail.
 std::optional<DumpFormat> formatOfLog(Bytes start);
@@ -55,5 +57,9 @@ struct Unpacked {
 /// Unpacks the first dump in an open file, and the libraries that came with it. Throws
 /// Unanswerable, saying what the file `name` is instead, if it holds none.
 Unpacked unpackDump(int descriptor, const std::string& name, Progress& progress);
+
+/// Unpacks, on every core, the many small gzip members that `jcmd GC.heap_dump -gz` writes. Nothing
+/// for any other file, or for one that is not whole.
+std::optional<Unpacked> unpackGzipBlocks(Bytes file, Work& work);
 
 }  // namespace jddr

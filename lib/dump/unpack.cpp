@@ -52,8 +52,8 @@ class Unpacker {
       const bool isOnlyMember = reader.memberName().empty();
       if (reader.memberStart().empty() && !reader.memberError().empty())
         noteUnreadable(reader);
-      else if (kind == FileKind::dump)
-        takeDump(reader, container);
+      else if (kind == FileKind::dump || kind == FileKind::heapDump)
+        takeDump(reader, container, kind == FileKind::dump);
       else if (kind == FileKind::log)
         takeLog(reader, container);
       else if (isOnlyMember)
@@ -61,7 +61,7 @@ class Unpacker {
       else if (kind == FileKind::library || member_.ends_with("j9ddr.dat") ||
                member_.ends_with(".jsa"))
         takePackedFile(reader);
-      else if (result_.dumpPath.empty() && !member_.ends_with(".jar"))
+      else if (!hasCore_ && !member_.ends_with(".jar"))
         searchMember(reader, container, depth + 1);
       if (isOnlyMember) break;  // Looking for another would read all of this one.
     }
@@ -70,20 +70,21 @@ class Unpacker {
 
   void searchMember(ArchiveReader& reader, const std::string& container, unsigned depth) {
     ArchiveReader inner(reader);
-    const std::string earlierError = error_;
+    const std::string earlierError = error_, earlierDump = result_.dumpPath;
     search(inner, container, depth);
-    if (!result_.dumpPath.empty() || error_ == earlierError) return;
+    if (result_.dumpPath != earlierDump || error_ == earlierError) return;
     // A damaged member beside the dump does not harm it.
     otherFile_ = fmt::format("holds no dump; its {} cannot be unpacked ({})", member_,
                              std::exchange(error_, earlierError));
   }
 
-  void takeDump(ArchiveReader& reader, const std::string& container) {
-    if (!result_.dumpPath.empty()) {
+  /// OpenJ9 writes a heap dump beside its core, and the core has more.
+  void takeDump(ArchiveReader& reader, const std::string& container, bool isCore) {
+    if (!result_.dumpPath.empty() && isCore == hasCore_)
       result_.damage.warn(fmt::format("{} holds several dumps: {} was read, and {} was not", name_,
                                       dumpMember_, member_));
-      return;
-    }
+    if (hasCore_ || (!isCore && !result_.dumpPath.empty())) return;
+    hasCore_ = isCore;
     dumpMember_ = member_;
     result_.container = container;
     result_.dumpPath = copyMember(reader, container == "gzip");
@@ -178,6 +179,7 @@ class Unpacker {
   size_t members_ = 0;
   std::string member_;  ///< The innermost name.
   std::string dumpMember_;
+  bool hasCore_ = false;
   std::optional<PackedFile> firstLog_;  ///< With its container for a name.
   std::string otherFile_;  ///< Completes "NAME ...", from the first file that was no dump.
   std::string error_;

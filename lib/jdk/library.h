@@ -13,6 +13,9 @@ namespace jddr {
 /// java.lang.System's properties, by name. Throws Unanswerable if the VM had not yet made them.
 std::map<std::string, DumpText> systemPropertiesOf(const Jvm& jvm, Diagnostics& diagnostics);
 
+/// Fills in what `info` lacks from those properties, where they can be read.
+void describeVmByProperties(const Jvm& jvm, VmInfo& info);
+
 /// The native memory behind all direct ByteBuffers, as the JDK counts it. Throws CorruptData.
 uint64_t directBufferBytes(const Jvm& jvm);
 

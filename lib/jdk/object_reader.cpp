@@ -9,6 +9,8 @@ namespace {
 
 // Of a String, or of a string builder.
 constexpr JavaField kCharacters{{}, "value"}, kCoder{{}, "coder"}, kCharacterCount{{}, "count"};
+constexpr OptionalJavaField kFirstCharacter{{{}, "offset"}};  // Until 7u6, strings shared arrays.
+constexpr OptionalJavaField kAndroidClass{{{}, "shadow$_klass_"}};
 constexpr JavaField kPacksLatin1{"java.lang.String", "COMPACT_STRINGS", "enableCompression"};
 
 }  // namespace
@@ -20,12 +22,12 @@ double JavaValue::floating() const {
 }
 
 ObjectReader::ObjectReader(const Jvm& jvm)
-    : jvm_(jvm), classes_(jvm.classes()), model_(jvm.objects()) {}
+    : jvm_(jvm), classes_(jvm.classes()), model_(jvm.objects()), form_(jvm.storedForm()) {}
 
 JavaValue ObjectReader::decode(JavaType type, const uint8_t* bytes, unsigned size) const {
-  uint64_t bits = loadUnsigned(bytes, size, jvm_.memory().target().byteOrder);
+  uint64_t bits = loadUnsigned(bytes, size, form_.byteOrder);
   if (type == JavaType::reference) {
-    if (size == model_.layout().references.bytes) {
+    if (size == form_.referenceBytes) {
       model_.decodeSlots({&bits, 1});
       return {type, bits};
     }
@@ -112,7 +114,7 @@ std::vector<uint8_t> ObjectReader::arrayBytes(const Object& array, uint64_t offs
 std::vector<JavaValue> ObjectReader::elements(const Object& array, uint64_t first,
                                               uint64_t count) const {
   const JavaType type = array.klass->elementType;
-  const unsigned size = bytesOf(type, model_.layout().references.bytes);
+  const unsigned size = bytesOf(type, form_.referenceBytes);
   first = std::min<uint64_t>(first, array.length);
   count = std::min(count, array.length - first);
   const std::vector<uint8_t> data = arrayBytes(array, first * size, count * size);
@@ -125,6 +127,9 @@ std::vector<JavaValue> ObjectReader::elements(const Object& array, uint64_t firs
 StringFields stringFieldsOf(const Classes& classes, const Class& klass) {
   const Field& value = fieldOf(classes, klass, kCharacters);
   if (value.descriptor == "[B") return {value, &fieldOf(classes, klass, kCoder)};
+  // ART's strings hold their characters themselves, and its heap dumps make up an array for them.
+  if (klass.name == kPacksLatin1.owner && fieldOf(classes, klass, kAndroidClass) != nullptr)
+    return {value, nullptr};
   // In JDK 8 a builder counts its characters. So does OpenJ9's String, which may pack them.
   const bool counts = klass.name != kPacksLatin1.owner ||
                       fieldOf(classes, klass, OptionalJavaField{kPacksLatin1}) != nullptr ||
@@ -138,13 +143,17 @@ ObjectReader::Characters ObjectReader::charactersOf(const Object& string) const 
   const auto [value, coding] = stringFieldsOf(classes_, *string.klass);
   const auto array = targetOf(read(string.address, value));
   if (!array) return {};  // Still under construction.
-  if (coding == nullptr) return {*array, array->length, 2};
+  if (coding == nullptr)
+    return {*array, array->length, array->klass->elementType == JavaType::byte ? 1U : 2U};
   const JavaValue code = read(string.address, *coding);
   if (coding->name == kCoder.name) {
     const unsigned width = code.integer() == 0 ? 1 : 2;
     return {*array, array->length / width, width};
   }
   const Class* plain = findJdkClass(classes_, kPacksLatin1.owner);
+  if (plain != nullptr && fieldOf(classes_, *plain, kFirstCharacter) != nullptr)
+    return {*array, lowBits(code.bits, 31), 2,
+            lowBits(get(string, kFirstCharacter).value_or(JavaValue()).bits, 31)};
   const bool packed = plain != nullptr && stringFieldsOf(classes_, *plain).coding != nullptr &&
                       get({.klass = plain}, kPacksLatin1).bits != 0 && code.integer() >= 0;
   return {*array, lowBits(code.bits, 31), packed ? 1U : 2U};
@@ -153,14 +162,15 @@ ObjectReader::Characters ObjectReader::charactersOf(const Object& string) const 
 uint64_t ObjectReader::textLength(const Object& string) const { return charactersOf(string).count; }
 
 DumpText ObjectReader::text(const Object& string, uint64_t maxCharacters) const {
-  const auto [array, length, width] = charactersOf(string);
+  const auto [array, length, width, first] = charactersOf(string);
   const uint64_t count = std::min(length, maxCharacters);
   if (count == 0) return {};
-  const std::vector<uint8_t> data = arrayBytes(array, 0, count * width);
+  const std::vector<uint8_t> data = arrayBytes(array, first * width, count * width);
+  const std::endian order =
+      array.klass->elementType == JavaType::byte ? form_.textOrder : form_.byteOrder;
   std::u16string units(count, u'\0');
   for (uint64_t i = 0; i < count; ++i)
-    units[i] = static_cast<char16_t>(
-        loadUnsigned(&data[i * width], width, jvm_.memory().target().byteOrder));
+    units[i] = static_cast<char16_t>(loadUnsigned(&data[i * width], width, order));
   return utf8FromUtf16(units);
 }
 

@@ -65,6 +65,7 @@ class ObjectReader {
     Object array;
     uint64_t count = 0;
     unsigned width = 1;
+    uint64_t first = 0;
   };
 
   std::optional<Object> targetOf(const JavaValue& value) const;
@@ -76,6 +77,7 @@ class ObjectReader {
   const Jvm& jvm_;
   const Classes& classes_;
   const ObjectModel& model_;
+  StoredForm form_;
 };
 
 /// Walks the heap for the instances of one of the JDK's classes and of its subclasses. Damage that

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "jdk/collections.h"
 #include "jdk/library.h"
 #include "jdk/summary.h"
@@ -27,6 +28,28 @@ std::map<std::string, DumpText> systemPropertiesOf(const Jvm& jvm, Diagnostics& 
     diagnostics.attempt("a property",
                         [&] { properties.emplace(textAt(entry.key), textAt(entry.value)); });
   return properties;
+}
+
+void describeVmByProperties(const Jvm& jvm, VmInfo& info) {
+  std::map<std::string, DumpText> properties;
+  try {
+    Diagnostics reportedByProperties;
+    properties = systemPropertiesOf(jvm, reportedByProperties);
+  } catch (const CorruptData&) {
+    return;
+  } catch (const Unanswerable&) {
+    return;
+  }
+  const auto value = [&](const char* name) { return properties[name].unredacted(); };
+  if (info.javaVersion.empty()) info.javaVersion = value("java.version");
+  if (info.build.empty() && !value("java.vm.name").empty())
+    info.build = value("java.vm.name") + " " + value("java.vm.version");
+  info.commandLine = properties["sun.java.command"];
+  const std::string system = toLower(value("os.name")), cpu = value("os.arch");
+  info.operatingSystem = system == "mac os x" ? "macos" : system.substr(0, system.find(' '));
+  info.architecture = cpu == "amd64" ? "x86_64" : cpu == "x86" ? "i386" : cpu;
+  const std::string order = value("sun.cpu.endian");
+  if (order == "little" || order == "big") info.byteOrder = order;
 }
 
 }  // namespace jddr

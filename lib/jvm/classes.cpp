@@ -6,9 +6,6 @@
 namespace jddr {
 namespace {
 
-// Far above any real hierarchy. A longer chain is a cycle in damaged memory.
-constexpr size_t kMaxSuperclasses = 1024;
-
 size_t depthOf(const Class& klass) {
   size_t depth = 0;
   for (const Class* each = klass.super; each && depth < kMaxSuperclasses; each = each->super)
@@ -22,6 +19,11 @@ bool Class::extends(std::string_view className) const {
   for (const Class* each = this; each != nullptr; each = each->super)
     if (each->name == className) return true;
   return false;
+}
+
+bool isPermanentLoader(const Class& klass) {
+  return klass.name.starts_with("jdk.internal.loader.ClassLoaders$") ||
+         klass.name.starts_with("sun.misc.Launcher$");
 }
 
 void Classes::adopt(std::vector<Class> classes, std::vector<Loader> loaders) {

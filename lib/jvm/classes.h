@@ -11,6 +11,9 @@
 
 namespace jddr {
 
+/// Far above any real hierarchy. A longer chain is a cycle in a damaged dump.
+constexpr size_t kMaxSuperclasses = 1024;
+
 enum class ClassKind { instance, objectArray, primitiveArray };
 /// Which kind of java.lang.ref.Reference a class is, if any.
 enum class ReferenceStrength { none, soft, weak, finalizer, phantom };
@@ -39,6 +42,9 @@ struct Class {
   bool extends(std::string_view className) const;
 };
 
+/// Whether it is one of the JDK's own class loaders, which are never unloaded.
+bool isPermanentLoader(const Class& klass);
+
 struct Field {
   std::string name;
   std::string descriptor;
@@ -50,6 +56,7 @@ struct Field {
   bool hidden = false;        ///< Added by the VM.
   bool untraced = false;      ///< A reference that the collector does not follow: a list's link.
   const Class* declarer = nullptr;  ///< Set by Classes.
+  bool hasVmOffset = true;          ///< False in a heap dump, where `offset` is only HeapStore's.
 };
 
 struct ClassFields {
@@ -63,6 +70,7 @@ struct ClassDetails {
   std::string module;  ///< Empty if unnamed.
   std::vector<std::string> interfaces;
   std::vector<std::string> methods;  ///< Name and descriptor: "run()V".
+  bool isRecorded = true;            ///< A heap dump has none of these.
 };
 
 struct Loader {

@@ -26,7 +26,6 @@ struct Span {
     objects,     ///< To be scanned. It starts at an object or a hole.
     objectData,  ///< Belongs to an object that starts elsewhere: an arraylet leaf.
     overhead,    ///< The collector's own.
-    listed,      ///< Not memory: scan() lists its objects from what the source knows. Never cut.
   };
 
   AddressRange range;
@@ -34,8 +33,6 @@ struct Span {
   /// For the VM's scan(): how to walk this span, and one value such as a cell size.
   uint32_t method = 0;
   uint64_t parameter = 0;
-
-  bool isScanned() const { return content == Content::objects || content == Content::listed; }
 };
 
 struct Region {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <map>
 
 #include "base/parallel.h"
@@ -36,8 +37,8 @@ std::vector<Piece> cutIntoPieces(const std::vector<Region>& regions) {
   uint64_t room = 0;
   for (size_t index = 0; index < regions.size(); ++index) {
     for (const Span& span : regions[index].spans) {
-      if (!span.isScanned()) continue;
-      const bool isCut = span.content == Span::Content::objects && span.range.size() > kPieceBytes;
+      if (span.content != Span::Content::objects) continue;
+      const bool isCut = span.range.size() > kPieceBytes;
       for (AddressRange rest = span.range; !rest.empty();) {
         const uint64_t bytes = isCut ? std::min(rest.size(), kPieceBytes) : rest.size();
         if (isCut || bytes > room) {
@@ -187,6 +188,28 @@ class FilteringSink : public ObjectSink {
   std::vector<HeapObject> kept_;
 };
 
+/// A store's objects are numbered, so there is nothing to guess or to step over.
+WalkSummary walkStore(const HeapStore& store, Work& work, const SinkFactory& makeSink) {
+  constexpr uint64_t kPieceObjects = 1 << 16;
+  const uint64_t count = store.records(work).index.size();
+  work.progress.begin("Walking the heap", count);
+  std::vector<std::unique_ptr<ObjectSink>> sinks((count + kPieceObjects - 1) / kPieceObjects);
+  const auto walk = [&](size_t piece) {
+    sinks[piece] = makeSink();
+    std::array<HeapObject, 512> batch;
+    const uint64_t end = std::min(count, (piece + 1) * kPieceObjects);
+    for (uint64_t first = piece * kPieceObjects; first < end; first += batch.size()) {
+      const std::span objects(batch.data(), std::min<uint64_t>(batch.size(), end - first));
+      store.describe(static_cast<ObjectId>(first), objects);
+      sinks[piece]->add(objects);
+    }
+    work.progress.advance(end - piece * kPieceObjects);
+  };
+  parallelInOrder(work.jobs, sinks.size(), walk,
+                  [&](size_t piece) { return std::exchange(sinks[piece], {})->commit(); });
+  return {};
+}
+
 struct LastObjectSink : ObjectSink {
   void add(std::span<const HeapObject> objects) override { last = objects.back(); }
   bool commit() override { return true; }
@@ -227,7 +250,6 @@ HeapPresence measureHeapPresence(const Jvm& jvm, Diagnostics& diagnostics) {
     for (const Span& span : region.spans) {
       if (span.content == Span::Content::overhead) continue;
       presence.usedBytes += span.range.size();
-      if (span.content == Span::Content::listed) continue;
       for (const Gap& gap : jvm.memory().gapsIn(span.range))
         firstAndBytes.try_emplace(gap.absence, gap, 0).first->second.second += gap.range.size();
     }
@@ -244,6 +266,7 @@ HeapPresence measureHeapPresence(const Jvm& jvm, Diagnostics& diagnostics) {
 }
 
 WalkSummary walkHeap(const Jvm& jvm, Work& work, const SinkFactory& makeSink) {
+  if (jvm.store() != nullptr) return walkStore(*jvm.store(), work, makeSink);
   // A walk can step over a gap inside an array without meeting it, so the gaps are asked for.
   measureHeapPresence(jvm, work.diagnostics);
   jvm.heap().prepare(work);
@@ -258,9 +281,15 @@ WalkSummary forEachObject(const Jvm& jvm, Work& work, const std::vector<bool>& w
 }
 
 std::optional<HeapObject> objectContaining(const Jvm& jvm, Work& work, Address address) {
+  if (const HeapStore* store = jvm.store()) {
+    const ObjectId before = store->records(work).index.findAtOrBefore(address);
+    HeapObject object{};
+    if (before != kNoObject) store->describe(before, {&object, 1});
+    return address - object.address < object.bytes ? std::optional(object) : std::nullopt;
+  }
   const Region* region = findByAddress(jvm.heap().regions(), address);
   const Span* span = region == nullptr ? nullptr : findByAddress(region->spans, address);
-  if (span == nullptr || !span->isScanned()) return std::nullopt;
+  if (span == nullptr || span->content != Span::Content::objects) return std::nullopt;
   jvm.heap().prepare(work);
   const SpanWalker walker(jvm.memory(), jvm.heap(), jvm.objects().layout().alignment);
   LastObjectSink sink;

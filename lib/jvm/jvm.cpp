@@ -49,6 +49,12 @@ const VmInfo& Jvm::info() const {
   });
 }
 
+StoredForm Jvm::storedForm() const {
+  if (store_) return store_->form();
+  const std::endian order = memory().target().byteOrder;
+  return {objects().layout().references.bytes, order, order};
+}
+
 const Classes& Jvm::classes() const { return use(classes_, driver_.classes); }
 const ObjectModel& Jvm::objects() const { return use(objects_, driver_.objects); }
 const Heap& Jvm::heap() const { return use(heap_, driver_.heap); }

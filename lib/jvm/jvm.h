@@ -6,6 +6,7 @@
 #include "jvm/activity.h"
 #include "jvm/classes.h"
 #include "jvm/heap.h"
+#include "jvm/heap_store.h"
 #include "jvm/object_model.h"
 #include "jvm/roots.h"
 #include "jvm/source.h"
@@ -58,6 +59,8 @@ class Jvm {
   Bytes heapBytes(Address base, uint64_t offset, uint64_t size) const {
     return store_ ? store_->bytes(base, offset, size) : memory().bytes(base + offset, size);
   }
+
+  StoredForm storedForm() const;
 
   const VmInfo& info() const;
   const Classes& classes() const;

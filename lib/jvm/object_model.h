@@ -33,6 +33,8 @@ struct VmLayout {
   unsigned arrayHeaderBytes = 0;  ///< Through the length, or to the data where the VM fixes that.
   bool compactHeaders = false;
   unsigned minimumFieldBytes = 1;
+  /// Of a source that does not record the layout: how it was worked out, and what was chosen.
+  std::string origin;
 };
 
 /// How the VM lays out one object. Thread-safe. Damage throws CorruptData.

@@ -21,6 +21,7 @@ enum class RootKind {
   finalizer,    ///< Queued for finalization or for its reference queue.
   code,         ///< A constant of compiled code.
   vm,           ///< The VM's other strong tables.
+  inferred,     ///< Nothing in the dump holds it, so something that the dump lacks may have.
 };
 
 /// A strong reference from outside the heap.
@@ -52,6 +53,8 @@ class Roots {
   virtual std::vector<Root> strongRoots(Work& work) const = 0;
   /// Constant pools, call sites, and the stacks of unmounted continuations.
   virtual std::vector<HiddenEdge> hiddenEdges(Work& work) const = 0;
+  /// Whether the source is known to lack some, which the object graph then infers.
+  virtual bool lacksSome() const { return false; }
 };
 
 }  // namespace jddr

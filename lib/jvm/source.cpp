@@ -55,8 +55,20 @@ const Source& javacore() {
   return source;
 }
 
+const Source& hprofFile() {
+  using enum Evidence;
+  static const Source source{"an HPROF file", {objects, fieldValues, roots, javaStacks, locals}};
+  return source;
+}
+
+const Source& portableHeapDump() {
+  static const Source source{"a PHD", {Evidence::objects, Evidence::roots}};  // Inferred ones.
+  return source;
+}
+
 std::vector<const Source*> knownSources() {
-  return {&wholeProcess(), &smallMinidump(), &errorLog(), &javacore()};
+  return {&wholeProcess(),     &smallMinidump(), &hprofFile(),
+          &portableHeapDump(), &errorLog(),      &javacore()};
 }
 
 }  // namespace jddr

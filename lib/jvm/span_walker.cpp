@@ -30,7 +30,7 @@ Scan SpanWalker::scan(const Span& span, AddressRange stretch, std::span<HeapObje
             .next = stretch.start,
             .until = stretch.end,
             .objects = objects};
-  if (!scan.bytes.empty() || span.content == Span::Content::listed) heap_.scan(scan);
+  if (!scan.bytes.empty()) heap_.scan(scan);
   scan.stuck = scan.stuck || scan.next == stretch.start;
   return scan;
 }

@@ -9,7 +9,7 @@
 
 namespace jddr {
 
-enum class FrameType { interpreted, compiled, inlined, native };
+enum class FrameType { interpreted, compiled, inlined, native, unrecorded };
 
 struct Frame {
   std::string className;  ///< As in Java source.
@@ -105,6 +105,8 @@ struct DumpCause {
   std::string sourceFile;                    ///< Where in its own source the VM gave up.
   std::optional<int> sourceLine;
   std::optional<uint64_t> requestedBytes;  ///< What it failed to allocate.
+  Address threadObject = 0;                ///< The guilty thread, where threads have no native ids.
+  bool isRecorded = true;  ///< False if `kind` is only `requested` for want of anything else.
 };
 
 /// A place where C or C++ called Java.

@@ -4,6 +4,16 @@
 
 namespace jddr {
 
+std::string javaVersionOfOpenJ9(std::string_view build) {
+  for (const std::string_view mark : {"(build ", "JRE "}) {
+    if (build.find(mark) == std::string_view::npos) continue;
+    const std::string_view rest = build.substr(build.find(mark) + mark.size());
+    const std::string_view version = rest.substr(0, rest.find_first_not_of("0123456789._"));
+    if (!version.empty()) return std::string(version);
+  }
+  return {};
+}
+
 std::vector<CallSiteTotal> totalByCallSite(const Allocations& allocations) {
   std::map<std::string_view, CallSiteTotal> bySite;
   for (const Allocation& block : allocations.blocks) {

@@ -10,7 +10,7 @@
 
 namespace jddr {
 
-enum class VmKind { openj9, hotspot };
+enum class VmKind { openj9, hotspot, art };
 
 /// The words in which VMs differ. What differs in behaviour is a VmDriver's.
 struct VmTraits {
@@ -27,7 +27,8 @@ struct VmTraits {
 constexpr VmTraits kVmTraits[] = {
     {"openj9", "OpenJ9", "Eclipse OpenJ9 VM", "J9JavaVM", "J9Class", "J9Class", "", true},
     {"hotspot", "HotSpot", "OpenJDK HotSpot VM", "", "InstanceKlass", "ArrayKlass",
-     "HotSpot's own categories need the VM to run with -XX:NativeMemoryTracking=summary"}};
+     "HotSpot's own categories need the VM to run with -XX:NativeMemoryTracking=summary"},
+    {"art", "Android's ART", "Android Runtime"}};
 
 struct VmFlag {
   std::string name;
@@ -51,7 +52,12 @@ struct VmInfo {
   bool starting = false;  ///< It had made no heap, and so no class and no Java thread.
   /// Another program than the launcher made it, through JNI. These are the options that it gave.
   std::optional<DumpText> embeddedOptions;
+  /// Where only the VM knows them, as in a heap dump: "linux", "x86_64", "little".
+  std::string operatingSystem, architecture, byteOrder;
 };
+
+/// "21.0.11" of the line "JRE 21 Linux amd64-64 (build 21.0.11+9)", as OpenJ9's dumps have it.
+std::string javaVersionOfOpenJ9(std::string_view build);
 
 /// Memory that the VM has accounted for outside the Java heap.
 struct NativeCategory {

@@ -182,6 +182,7 @@ std::vector<Gap> AddressSpace::gapsIn(AddressRange range) const {
 std::string AddressSpace::explain(const Gap& gap) const {
   const Module* module = moduleAt(gap.range.start);
   if (dump_.isLog()) return "is not in a log";
+  if (dump_.isHeapDump()) return "is not in a heap dump";
   if (state_->discarded.contains(gap.range.start)) return "was overwritten in the dump";
   if (gap.absence == Absence::unmapped) return "is not mapped in the dump";
   if (gap.absence == Absence::truncated)

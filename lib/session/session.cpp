@@ -1,10 +1,9 @@
 #include "session/session.h"
 
-#include <llvm/ADT/ScopeExit.h>
-
 #include <utility>
 
 #include "crashlog/crashlog.h"
+#include "heapdump/heapdump.h"
 #include "hotspot/hotspot.h"
 #include "openj9/openj9.h"
 
@@ -30,9 +29,21 @@ bool isOfSameProcess(const AddressSpace& core, const Dump& log) {
 }  // namespace
 
 Session::Session(const std::string& path, OpenOptions options, Work& work)
+    : Session(DumpName(path), std::move(options), work) {}
+
+Session::Session(const DumpName& name, OpenOptions options, Work& work)
     : options_(std::move(options)),
-      dump_(crashlog::described(openDump(path, work))),
+      index_(options_.usesIndex ? StoredIndex(IndexFolder(options_.indexFolder), name, work)
+                                : StoredIndex()),
+      dump_(crashlog::described(index_.open(name, work))),
       memory_(dump_, options_.sysroot) {
+  dump_.heapNumber = name.number;
+  if (dump_.isHeapDump()) {
+    openHeapDump(work);
+    return;
+  }
+  if (name.number != 0)
+    throw UsageError("{} is no heap dump, so it has no #{}", name.file, name.number);
   if (!dump_.isLog()) {
     openCompanion(work);
     return;
@@ -41,11 +52,42 @@ Session::Session(const std::string& path, OpenOptions options, Work& work)
   jvm_ = crashlog::openJvm(memory_);
 }
 
-void Session::openCompanion(Work& work) {
+std::vector<PackedFile> Session::logsAtHand() const {
   std::vector<PackedFile> logs;
   if (!options_.log.empty()) logs.push_back({options_.log, options_.log});
   std::ranges::copy_if(dump_.packedFiles, std::back_inserter(logs), &PackedFile::isLog);
-  for (const PackedFile& each : logs) {
+  return logs;
+}
+
+void Session::openHeapDump(Work& work) {
+  source_ = dump_.format == DumpFormat::hprof ? &hprofFile() : &portableHeapDump();
+  heapdump::Options options{dump_.heapNumber, options_.layout, nullptr, stored()};
+  for (const PackedFile& each : logsAtHand()) {
+    try {
+      auto log = std::make_unique<Session>(each.path, OpenOptions(), work);
+      log->dump_.path = each.name;
+      if (dump_.format != DumpFormat::phd || log->dump_.format != DumpFormat::javacore)
+        throw Unanswerable("of heap dumps, only a PHD takes --with, and only a javacore");
+      options.log = &log->jvm();
+      jvm_ = heapdump::openJvm(dump_, memory_, options, work);
+      companion_ = std::move(log);
+      return;
+    } catch (const Unanswerable&) {
+      if (!each.isLog) throw;  // One that only came in the same archive may be another's.
+    }
+  }
+  options.log = nullptr;
+  jvm_ = heapdump::openJvm(dump_, memory_, options, work);
+}
+
+Session& Session::answering(std::span<const Evidence> needs) {
+  const bool lends = dump_.isHeapDump() && companion_ && source_->firstLacking(needs) != nullptr &&
+                     companion_->source_->firstLacking(needs) == nullptr;
+  return lends ? *companion_ : *this;
+}
+
+void Session::openCompanion(Work& work) {
+  for (const PackedFile& each : logsAtHand()) {
     auto log = std::make_unique<Session>(each.path, OpenOptions(), work);
     log->dump_.path = each.name;
     if (log->dump_.isLog() && isOfSameProcess(memory_, log->dump_)) {
@@ -119,20 +161,17 @@ std::vector<std::string> Session::recognised() const {
 void Session::collectDamage(Diagnostics& diagnostics) {
   if (jvm_ && *jvm_) diagnostics.merge((*jvm_)->takeDamage());
   diagnostics.merge(dump_.damage);
+  if (companion_ && dump_.isHeapDump()) companion_->collectDamage(diagnostics);
   diagnostics.merge(memory_.warnings());
 }
 
 void Session::fill(CacheEntry& entry, Work& work,
                    const std::function<std::shared_ptr<const void>()>& build) {
   collectDamage(work.diagnostics);
-  Diagnostics earlier = std::exchange(work.diagnostics, {});
-  const auto restore = llvm::make_scope_exit([&] {
-    earlier.merge(work.diagnostics);
-    work.diagnostics = std::move(earlier);
+  entry.damage = diagnosticsOf(work, [&] {
+    entry.result = build();
+    collectDamage(work.diagnostics);
   });
-  entry.result = build();
-  collectDamage(work.diagnostics);
-  entry.damage = work.diagnostics;
 }
 
 }  // namespace jddr

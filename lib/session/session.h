@@ -6,6 +6,7 @@
 #include <typeindex>
 
 #include "jvm/jvm.h"
+#include "session/stored_index.h"
 
 namespace jddr {
 
@@ -14,6 +15,9 @@ struct OpenOptions {
   std::string ddrFile;      ///< Stands in for a missing DDR blob.
   std::string debugFolder;  ///< Has separate debug files.
   std::string log;          ///< A crash log of the same process.
+  std::string layout;       ///< Of an HPROF file's objects, as --layout takes it.
+  std::string indexFolder;  ///< As IndexFolder takes it.
+  bool usesIndex = true;
 };
 
 /// One open dump, and what commands have computed from it.
@@ -40,6 +44,12 @@ class Session {
   /// `diagnostics` that `what` came from the log.
   const Jvm& jvmOrLog(std::string_view what, Diagnostics& diagnostics);
 
+  /// The companion, where this is a heap dump that lacks some of `needs` and that has them all.
+  Session& answering(std::span<const Evidence> needs);
+
+  /// The sections of the dump's index. There are none if it has no index that can be used.
+  const StoredSections& stored() const { return index_.sections(); }
+
   /// What kind of dump it is, and so what it can tell.
   const Source& source();
   /// The structures that answers so far rest on, and that were found by their contents.
@@ -58,18 +68,29 @@ class Session {
     return *static_cast<const Result*>(entry.result.get());
   }
 
+  /// Whether cached() has that result.
+  template <class Result>
+  bool has() const {
+    const auto found = cache_.find(typeid(Result));
+    return found != cache_.end() && found->second.result;
+  }
+
  private:
   struct CacheEntry {
     std::shared_ptr<const void> result;
     Diagnostics damage;
   };
 
+  Session(const DumpName& name, OpenOptions options, Work& work);
   void openCompanion(Work& work);
+  void openHeapDump(Work& work);
+  std::vector<PackedFile> logsAtHand() const;
   std::unique_ptr<Jvm> openJvm();
   void fill(CacheEntry& entry, Work& work,
             const std::function<std::shared_ptr<const void>()>& build);
 
   OpenOptions options_;
+  StoredIndex index_;
   Dump dump_;
   AddressSpace memory_;
   std::unique_ptr<Session> companion_;

@@ -76,8 +76,8 @@ Request parseCommandLine(Words words, Settings& settings) {
   Request request{
       .dumpPath = flags.text("--zip").value_or(flags.text("--core").value_or("")),
       .openOptions = {options.text("--sysroot").value_or(""), options.text("--ddr").value_or(""),
-                      options.text("--debug-dir").value_or(""),
-                      options.text("--with").value_or("")},
+                      options.text("--debug-dir").value_or(""), options.text("--with").value_or(""),
+                      options.text("--layout").value_or(""), options.text("--index").value_or("")},
       .version = options.has("--version"),
       .echo = flags.has("--core") || flags.has("--zip") || flags.has("--cmdfile"),
       .transcript = transcriptOf(flags)};
@@ -90,7 +90,11 @@ Request parseCommandLine(Words words, Settings& settings) {
       const CommandCall call = requireCall(words);
       if (call.command->name == "help") return askingForHelp(call.words, request);
       request.command = call.command;
-      request.arguments = call.parse({{"DUMP", "", "The dump", Parameter::Count::required}});
+      const bool needsDump =
+          call.command->name != "index" || std::ranges::count(words, "--list") == 0;
+      request.arguments =
+          call.parse({{"DUMP", "", "The dump",
+                       needsDump ? Parameter::Count::required : Parameter::Count::optional}});
       request.dumpPath = request.arguments.text("DUMP").value_or("");
       return request;
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <ostream>
 
 #include "base/text.h"
@@ -12,6 +13,7 @@
 namespace jddr {
 namespace {
 
+constexpr std::chrono::seconds kSlowCommand(2);
 constexpr unsigned kMaxScriptDepth = 8;
 
 // DDR's commands explain themselves when their one argument is "help".
@@ -97,7 +99,9 @@ ExitStatus Interpreter::answer(const Command& command, const Arguments& argument
   display.emplace(errors_, terminal_.progress && !settings.quiet, settings.verbose);
   Work work{settings.jobs, settings.memoryLimitBytes, {display->listener(), &interrupt.raised()}};
   Report report;
+  const auto start = std::chrono::steady_clock::now();
   workspace_.run(command, arguments, work, report, settings.redact);
+  const bool wasSlow = std::chrono::steady_clock::now() - start > kSlowCommand;
   if (const Session* session = workspace_.openSession())
     for (const std::string& each : session->recognised())
       display->note("recognised by its contents: " + each);
@@ -114,6 +118,10 @@ ExitStatus Interpreter::answer(const Command& command, const Arguments& argument
     for (const Diagnostic& each : work.diagnostics) complain(each);
     if (work.diagnostics.unlisted() != 0)
       complain({.message = fmt::format("and {} more", withCommas(work.diagnostics.unlisted()))});
+    if (const Session* session = workspace_.openSession();
+        wasSlow && terminal_.progress && !terminal_.interactive && session != nullptr &&
+        wouldGainFromIndex(*session))
+      complain({.message = "'jddr index DUMP' would make the next such question quick"});
   }
   if (report.failed()) return ExitStatus::failed;
   return work.diagnostics.complete() ? ExitStatus::complete : ExitStatus::partial;

@@ -24,6 +24,7 @@ std::string describeLoader(const Jvm& jvm, const Loader& loader, Diagnostics& di
     const ObjectReader reader(jvm);
     const Object object = reader.at(loader.object);
     description = object.klass->name;
+    if (jvm.store() != nullptr && jvm.store()->listsReferences()) return;
     const bool mustHave = jvm.classes().find("java.lang.Module") != nullptr;
     const auto field = mustHave ? reader.get(object, kName.field) : reader.get(object, kName);
     const Address name = field.value_or(JavaValue()).address();
@@ -162,6 +163,7 @@ Layout layout(const Inquiry& inquiry, const std::optional<std::string>& classNam
     return {type, std::max(bytes, model.layout().minimumFieldBytes), model.arrayBase(type), bytes};
   };
   answer.types = {kTypes.size(), typeAt};
+  if (className) inquiry.session.source().require(std::array{Evidence::vmStructures});
   if (className) answer.ofClass = layoutOfClass(inquiry, oneClassNamed(inquiry, *className));
   return answer;
 }

@@ -61,7 +61,7 @@ const Incident& incidentOf(const Inquiry& inquiry) {
     Incident incident =
         findIncident(inquiry.session.memory(), readableJvm(inquiry), unwinderOf(inquiry), work);
     Session* log = inquiry.session.companion();
-    if (log != nullptr && incident.isUncertain) {
+    if (log != nullptr && (incident.isUncertain || !incident.cause.isRecorded)) {
       work.diagnostics.warn("the cause and its frames came from " + log->dump().path);
       incident = findIncident(log->memory(), &log->jvm(), unwinderOf(inquiry), work);
     }
@@ -87,6 +87,7 @@ DumpText messageOf(const Incident& incident) {
 
 DumpText describeIncident(const Incident& incident) {
   const DumpCause& cause = incident.cause;
+  if (!cause.isRecorded) return DumpText::plain("The dump does not record why it was written.");
   if (cause.kind == DumpCause::Kind::requested)
     return DumpText::format(cause.message.empty()
                                 ? "No crash: the dump was written on request."

@@ -95,10 +95,17 @@ void CheckQuery::prepare(const std::optional<std::string>& baselinePath) {
 
 std::vector<Outcome> check(const Inquiry& inquiry, const CheckQuery& query) {
   std::vector<Outcome> outcomes = checkHeap(inquiry, query);
-  if (query.noDeadlocks) outcomes.push_back(checkDeadlocks(inquiry));
-  if (query.noHangs) outcomes.push_back(checkHangs(inquiry));
+  const Inquiry ofLocks = inquiry.needing(Evidence::locks);
+  if (query.noDeadlocks || query.noHangs)
+    ofLocks.session.source().require(std::array{Evidence::locks});
+  if (query.noDeadlocks) outcomes.push_back(checkDeadlocks(ofLocks));
+  if (query.noHangs) outcomes.push_back(checkHangs(ofLocks));
   if (query.noCrash) {
     const Incident& incident = incidentOf(inquiry);
+    if (!incident.cause.isRecorded)
+      throw Unanswerable(
+          "this heap dump does not record why it was written; ask for a core, or "
+          "give a PHD's javacore by --with");
     outcomes.push_back(outcomeOf("no-crash", incident.cause.kind == DumpCause::Kind::requested,
                                  describeIncident(incident)));
   }

@@ -39,6 +39,8 @@ Retainer retainerAt(const DominatorTree& tree, Node node) {
   Retainer retainer{
       tree.object(node), tree.graph().mirroredBy(tree.marking().objectOf(node)), bytes,
       static_cast<double>(bytes) / static_cast<double>(std::max<uint64_t>(tree.liveBytes(), 1))};
+  const HeapStore* store = tree.graph().jvm().store();
+  if (retainer.mirrored == nullptr && store != nullptr && store->listsReferences()) return retainer;
   try {
     retainer.detail = retainer.mirrored != nullptr
                           ? DumpText::plain("class " + retainer.mirrored->name)

@@ -61,6 +61,8 @@ Objects objects(const Inquiry& inquiry, const ObjectsQuery& query) {
   const Jvm& jvm = inquiry.jvm();
   const Classes& classes = jvm.classes();
   std::vector<const Class*> selected = classesPassing(inquiry, query.classPattern);
+  if (query.subclasses && jvm.store() != nullptr)
+    inquiry.work.diagnostics.warn("a heap dump does not say which classes implement an interface");
   if (query.subclasses) selected = withSubclasses(classes, selected);
   std::vector<FieldCondition> conditions;
   for (const std::string& text : query.conditions)
@@ -89,6 +91,7 @@ Objects objects(const Inquiry& inquiry, const ObjectsQuery& query) {
 }
 
 Regions regions(const Inquiry& inquiry) {
+  inquiry.session.source().require(std::array{Evidence::objects, Evidence::vmStructures});
   Regions answer{inquiry.jvm().heap().regions(), censusOf(inquiry).walk.usage};
   for (size_t index = 0; index < answer.regions.size(); ++index) {
     const std::string& kind = answer.regions[index].kind;

@@ -13,17 +13,25 @@ const HeapCensus& censusOf(const Inquiry& inquiry) {
 
 const ObjectGraph& objectGraphOf(Session& session, Work& work) {
   session.source().require(std::array{Evidence::objects, Evidence::roots});
-  return session.cached<ObjectGraph>(work, [&](Work&) { return ObjectGraph(session.jvm(), work); });
+  return session.cached<ObjectGraph>(
+      work, [&](Work&) { return ObjectGraph(session.jvm(), work, session.stored()); });
 }
 
 const Marking& markingOf(Session& session, Work& work) {
   const ObjectGraph& graph = objectGraphOf(session, work);
-  return session.cached<Marking>(work, [&](Work&) { return Marking(graph, work); });
+  return session.cached<Marking>(work,
+                                 [&](Work&) { return Marking(graph, session.stored(), work); });
 }
 
 const DominatorTree& dominatorTreeOf(Session& session, Work& work) {
   const Marking& marking = markingOf(session, work);
-  return session.cached<DominatorTree>(work, [&](Work&) { return DominatorTree(marking, work); });
+  return session.cached<DominatorTree>(
+      work, [&](Work&) { return DominatorTree(marking, work, session.stored()); });
+}
+
+bool wouldGainFromIndex(const Session& session) {
+  return session.stored().empty() && session.has<Marking>() &&
+         session.dump().path != "standard input";
 }
 
 const Unwinder& unwinderOf(const Inquiry& inquiry) {

@@ -12,6 +12,8 @@ struct Inquiry {
   Work& work;
 
   const Jvm& jvm() const { return session.jvm(); }
+  /// As Session::answering().
+  Inquiry needing(Evidence need) const { return {session.answering({&need, 1}), work}; }
 };
 
 // Each of these is computed once for a session.
@@ -23,6 +25,9 @@ const DominatorTree& dominatorTreeOf(Session& session, Work& work);
 const Unwinder& unwinderOf(const Inquiry& inquiry);
 /// Nothing where the VM does not tag its native blocks.
 const std::optional<Allocations>& allocationsOf(const Inquiry& inquiry);
+
+/// Whether the session has computed what an index would have had.
+bool wouldGainFromIndex(const Session& session);
 
 /// By Class::index, as `histo` counts with and without --live.
 std::vector<Tally> talliesOf(const Inquiry& inquiry, bool live);

@@ -22,7 +22,8 @@ class ObjectOpener {
   ObjectDetail open(const Object& object, unsigned depth) {
     opened_.insert(object.address);
     ObjectDetail detail{object};
-    if (depth == 1) attempt([&] { detail.header = jvm_.objects().header(object); });
+    if (depth == 1 && jvm_.store() == nullptr)
+      attempt([&] { detail.header = jvm_.objects().header(object); });
     // Below the top, a collection's entries say more than its nodes and tables.
     if (depth == 1 || !query_.withContents || !isCollection(*object.klass)) {
       for (const Field& field : jvm_.classes().fields(*object.klass).instance)
@@ -124,7 +125,7 @@ class ObjectOpener {
 };
 
 Object requireObject(const Jvm& jvm, Work& work, Address address) {
-  if (findByAddress(jvm.heap().regions(), address) == nullptr)
+  if (jvm.store() == nullptr && findByAddress(jvm.heap().regions(), address) == nullptr)
     throw Unanswerable("{0} is not in the heap; 'whatis {0}' says what it is", hex(address));
   try {
     return jvm.objects().objectAt(address);

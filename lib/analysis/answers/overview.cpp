@@ -9,6 +9,9 @@ Overview overview(const Inquiry& inquiry) {
   const auto part = [&](std::string_view name, const auto& ask) {
     Part<decltype(ask())> read;
     read.error = reasonForFailure([&] { read.answer = ask(); });
+    // No heap dump has these, so one that lacks them lacks nothing.
+    if (inquiry.session.dump().isHeapDump() && (name == "regions" || name == "threads"))
+      return read;
     if (!read.answer) diagnostics.add(fmt::format("the report lacks '{}': {}", name, read.error));
     return read;
   };
@@ -20,8 +23,10 @@ Overview overview(const Inquiry& inquiry) {
       part("leaks", [&] { return leaks(inquiry); }),
       part("dominators", [&] { return tilesOf(dominatorTreeOf(inquiry.session, inquiry.work)); }),
       part("threads", [&] {
-        return threads(inquiry,
-                       {.withVirtual = usesVirtualThreads(inquiry.jvm()), .grouped = true});
+        const Inquiry ofStacks = inquiry.needing(Evidence::javaStacks);
+        ofStacks.session.source().require(std::array{Evidence::javaStacks});
+        return threads(ofStacks,
+                       {.withVirtual = usesVirtualThreads(ofStacks.jvm()), .grouped = true});
       })};
   inquiry.session.collectDamage(diagnostics);
   answer.diagnostics = diagnostics;

@@ -36,13 +36,14 @@ Info info(const Inquiry& inquiry) {
   answer.dump.modules = modulesFromFiles(session.memory());
   answer.dump.segments.clear();
   answer.dump.storage.reset();
-  answer.dump.logText = {};
+  answer.dump.file = {};
   const Jvm* jvm = nullptr;
   const std::string failure = reasonForFailure([&] {
     jvm = session.findJvm();
     if (jvm == nullptr) return;
     answer.vm = jvm->info();
     answer.traits = &jvm->traits();
+    if (jvm->store() != nullptr) answer.layout = jvm->objects().layout();
     if (jvm->context().lostItsVariables)
       answer.vm.commandLine = session.jvmOrLog("the command line", diagnostics).info().commandLine;
   });

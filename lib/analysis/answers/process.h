@@ -20,6 +20,7 @@ struct Info {
   /// The structures that were found by their contents, as the VM does not describe them.
   std::vector<std::string> recognised;
   Surroundings surroundings;
+  std::optional<VmLayout> layout;  ///< Of a heap dump, where it had to be worked out.
 };
 
 /// It fails only if the dump cannot be opened.

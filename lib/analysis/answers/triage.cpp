@@ -22,8 +22,9 @@ std::string quotedForShell(const std::string& word) {
 
 HeapOccupancy occupancyOf(const Inquiry& inquiry) {
   HeapOccupancy heap{makeHistogram(inquiry.jvm().classes(), censusOf(inquiry).byClass)};
-  for (const Region& region : inquiry.jvm().heap().regions())
-    heap.committedBytes += region.range.size();
+  if (inquiry.jvm().store() == nullptr)
+    for (const Region& region : inquiry.jvm().heap().regions())
+      heap.committedBytes += region.range.size();
   heap.maxBytes = inquiry.jvm().info().maxHeapBytes;
   return heap;
 }
@@ -95,7 +96,7 @@ DumpText verdictOf(const Triage& triage, bool isWhole) {
   if (triage.isHung()) {
     more += describeHangs(*triage.deadlocks);
   } else if (triage.deadlocks && triage.wasRequested()) {
-    if (triage.info.dump.isLog() && !triage.info.dump.truncated)
+    if ((triage.info.dump.isLog() || triage.info.dump.isHeapDump()) && !triage.info.dump.truncated)
       return DumpText::format("{} No deadlock was found; only a core can show other hangs.",
                               describeIncident(triage.incident));
     more = " No deadlock or other hang was found.";
@@ -109,19 +110,27 @@ DumpText verdictOf(const Triage& triage, bool isWhole) {
 
 DumpText signatureOfTrouble(const Inquiry& inquiry, const Triage& triage) {
   if (!triage.wasRequested()) return signatureOf(triage.incident);
-  return DumpText::plain(triage.isHung() ? signatureOf(*triage.deadlocks, inquiry.work.diagnostics)
-                                         : "written on request");
+  if (triage.isHung())
+    return DumpText::plain(signatureOf(*triage.deadlocks, inquiry.work.diagnostics));
+  return DumpText::plain(triage.incident.cause.isRecorded ? "written on request" : "unknown");
 }
 
 std::vector<std::string> nextCommands(const Triage& triage, bool hasVm) {
   std::vector<std::string> commands;
+  const Dump& dump = triage.info.dump;
+  const std::string path =
+      dump.path + (dump.heapNumber == 0 ? "" : fmt::format("#{}", dump.heapNumber));
   const auto suggest = [&](std::string_view name, std::string_view options = "") {
-    commands.push_back(
-        fmt::format("jddr {} {}{}", name, quotedForShell(triage.info.dump.path), options));
+    commands.push_back(fmt::format("jddr {} {}{}", name, quotedForShell(path), options));
   };
   const bool withVirtual =
       triage.deadlocks && std::ranges::any_of(triage.deadlocks->threads->all(), &Thread::isVirtual);
   const DumpCause& cause = triage.incident.cause;
+  if (dump.isHeapDump()) {
+    suggest("leaks");
+    suggest("histo", " --retained");
+    return commands;
+  }
   if (triage.incident.isCrash()) suggest("crash");
   if (cause.kind == DumpCause::Kind::outOfMemory || triage.isHeapFull()) {
     const std::string& message = cause.message.unredacted();
@@ -170,9 +179,10 @@ Triage triage(const Inquiry& inquiry, bool withHeap) {
   const Jvm* jvm = readableJvm(inquiry);
   Triage answer{cause(inquiry, incidentOf(inquiry)), info(inquiry)};
   if (jvm != nullptr && !answer.info.vm.starting) {
-    if (inquiry.session.source().has(Evidence::locks) &&
-        (answer.wasRequested() || !jvm->memory().dump().isLog()))
-      attemptPart(diagnostics, "the threads", [&] { answer.deadlocks = hangs(inquiry); });
+    const Inquiry ofLocks = inquiry.needing(Evidence::locks);
+    if (ofLocks.session.source().has(Evidence::locks) &&
+        (answer.wasRequested() || !ofLocks.jvm().memory().dump().isLog()))
+      attemptPart(diagnostics, "the threads", [&] { answer.deadlocks = hangs(ofLocks); });
     if (withHeap && inquiry.session.source().has(Evidence::objects)) readHeap(inquiry, answer);
   }
   inquiry.session.collectDamage(diagnostics);

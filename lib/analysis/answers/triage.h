@@ -15,7 +15,7 @@ struct Verdict {
 namespace answers {
 
 struct HeapOccupancy : Histogram {
-  uint64_t committedBytes = 0;
+  uint64_t committedBytes = 0;  ///< 0 if the dump does not say.
   std::optional<uint64_t> maxBytes;
 
   uint64_t limitBytes() const { return maxBytes.value_or(committedBytes); }

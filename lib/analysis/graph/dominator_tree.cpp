@@ -6,6 +6,7 @@ namespace jddr {
 namespace {
 
 constexpr uint32_t kNodesPerProgress = 1 << 16;
+constexpr std::string_view kDominatorSection = "dominators";
 
 bool needsHighWords(const ObjectTable& objects) {
   uint64_t bytes = 0;
@@ -26,13 +27,19 @@ std::vector<uint32_t> namesakesOf(const std::vector<Class>& classes) {
 
 }  // namespace
 
-DominatorTree::DominatorTree(const Marking& marking, Work& work)
+DominatorTree::DominatorTree(const Marking& marking, Work& work, const StoredSections& stored)
     : marking_(marking),
-      dominators_(immediateDominators(marking, work)),
-      retainedLow_(graph().objects().budget(work), marking.nodeCount()),
-      retainedHigh_(graph().objects().budget(work),
-                    needsHighWords(graph().objects()) ? marking.nodeCount() : 0) {
+      dominators_(MemoryBudget()),
+      retainedLow_(MemoryBudget()),
+      retainedHigh_(MemoryBudget()) {
+  if (stored.load(kDominatorSection, graph().fingerprint(), work, dominators_, retainedLow_,
+                  retainedHigh_))
+    return;
   const ObjectTable& objects = graph().objects();
+  dominators_ = immediateDominators(marking, work);
+  retainedLow_ = LargeArray<uint32_t>(objects.budget(work), marking.nodeCount());
+  if (needsHighWords(objects))
+    retainedHigh_ = LargeArray<uint16_t>(objects.budget(work), marking.nodeCount());
   const auto last = static_cast<Node>(marking.nodeCount() - 1);
   work.progress.begin("Adding up retained sizes", last);
   forEachRange(work, last, [&](uint64_t first, uint64_t end) {
@@ -43,6 +50,10 @@ DominatorTree::DominatorTree(const Marking& marking, Work& work)
     setRetained(dominators_[node], retainedBytes(dominators_[node]) + retainedBytes(node));
     if (node % kNodesPerProgress == 0) work.progress.advance(kNodesPerProgress);
   }
+}
+
+void DominatorTree::save(SectionWriter& index) const {
+  index.section(kDominatorSection, graph().fingerprint(), dominators_, retainedLow_, retainedHigh_);
 }
 
 void DominatorTree::setRetained(Node node, uint64_t bytes) {

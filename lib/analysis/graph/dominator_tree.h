@@ -16,7 +16,10 @@ struct OutlineNode {
 /// through it. It retains itself and all that it dominates: the bytes that would go if it did.
 class DominatorTree {
  public:
-  DominatorTree(const Marking& marking, Work& work);
+  /// `stored` is for a marking with no limits.
+  DominatorTree(const Marking& marking, Work& work, const StoredSections& stored = {});
+
+  void save(SectionWriter& index) const;
 
   const Marking& marking() const { return marking_; }
   const ObjectGraph& graph() const { return marking_.graph(); }

@@ -70,15 +70,20 @@ void EdgeDamage::report(Diagnostics& diagnostics) const {
                     firstCause));
   }
   if (danglingReferences != 0) {
-    diagnostics.add(firstDanglingSource,
-                    fmt::format("{} to no object, the first from this one; 'verify' lists them",
-                                countOf(danglingReferences, "reference leads", "references lead")));
+    diagnostics.record(
+        {firstDanglingSource,
+         fmt::format("{} to no object, the first from this one; {}",
+                     countOf(danglingReferences, "reference leads", "references lead"),
+                     danglingIsUsual ? "the VM leaves a few of its own out of a heap dump"
+                                     : "'verify' lists them"),
+         !danglingIsUsual});
   }
 }
 
 EdgeReader::EdgeReader(const ObjectGraph& graph, SlotFilter filter, Visit visit)
     : graph_(graph),
       objects_(graph.objects()),
+      records_(objects_.records()),
       model_(graph.model()),
       filter_(filter),
       visit_(std::move(visit)),
@@ -89,15 +94,16 @@ EdgeReader::EdgeReader(const ObjectGraph& graph, SlotFilter filter, Visit visit)
 // for the object, and read it.
 void EdgeReader::read(std::span<const ObjectId> sources, ElementRange elements) {
   sources_ = sources;
-  std::array<HeapObject, kLookAhead> located;
+  std::array<Located, kLookAhead> located;
   for (size_t next = 0; next < std::min(kLookAhead, sources.size()); ++next)
     located[next] = locate(sources[next]);
   for (size_t source = 0; source < sources.size(); ++source) {
     if (source + 2 * kLookAhead < sources.size()) {
       objects_.prefetchShapeOf(sources[source + 2 * kLookAhead]);
       objects_.index().starts().prefetchRank(sources[source + 2 * kLookAhead]);
+      if (records_ != nullptr) records_->low.prefetch(sources[source + 2 * kLookAhead]);
     }
-    HeapObject& object = located[source % kLookAhead];
+    Located& object = located[source % kLookAhead];
     readObject(static_cast<uint32_t>(source), object, elements);
     if (source + kLookAhead < sources.size()) object = locate(sources[source + kLookAhead]);
   }
@@ -105,17 +111,21 @@ void EdgeReader::read(std::span<const ObjectId> sources, ElementRange elements) 
 }
 
 /// The address is left out if it is of no use and would take a search.
-[[gnu::always_inline]] inline HeapObject EdgeReader::locate(ObjectId id) {
+[[gnu::always_inline]] inline EdgeReader::Located EdgeReader::locate(ObjectId id) {
   const ObjectShape shape = objects_.classAndLengthOf(id);
-  HeapObject object{0, shape.bytes, shape.classIndex, shape.length};
+  Located object{{0, shape.bytes, shape.classIndex, shape.length}, nullptr};
   if (starts_.isNext(id) || graph_.slots().hasSlots(shape.classIndex)) {
     object.address = objects_.index().addressAt(starts_.member(id));
-    graph_.slots().prefetch(object);
+    if (records_ == nullptr) {
+      graph_.slots().prefetch(object);
+    } else {
+      object.fields = graph_.slots().prefetchRecord(*records_, id, shape.classIndex);
+    }
   }
   return object;
 }
 
-[[gnu::always_inline]] inline void EdgeReader::readObject(uint32_t source, const HeapObject& object,
+[[gnu::always_inline]] inline void EdgeReader::readObject(uint32_t source, const Located& object,
                                                           ElementRange elements) {
   const auto add = [&](ObjectId target, uint64_t contents) {
     edges_[count_] = {source, target};
@@ -128,7 +138,7 @@ void EdgeReader::read(std::span<const ObjectId> sources, ElementRange elements) 
   try {
     slots_.forEach(
         object, filter_, [&](Address, uint64_t contents, uint32_t) { add(kNoObject, contents); },
-        elements);
+        elements, object.fields);
   } catch (const CorruptData& damage) {
     damage_.merge({1, object.address, damage.what()});
   }

@@ -30,6 +30,7 @@ struct EdgeDamage {
   std::string firstCause;
   uint64_t danglingReferences = 0;
   Address firstDanglingSource = 0;
+  bool danglingIsUsual = false;  ///< As HeapStore::mayOmitTargets().
 
   void merge(const EdgeDamage& later);
   void report(Diagnostics& diagnostics) const;
@@ -53,12 +54,17 @@ class EdgeReader {
  private:
   static constexpr size_t kBatchEdges = 1024;
 
-  HeapObject locate(ObjectId id);
-  void readObject(uint32_t source, const HeapObject& object, ElementRange elements);
+  struct Located : HeapObject {
+    const uint8_t* fields;  ///< In a heap dump.
+  };
+
+  Located locate(ObjectId id);
+  void readObject(uint32_t source, const Located& object, ElementRange elements);
   void flush();
 
   const ObjectGraph& graph_;
   const ObjectTable& objects_;
+  const RecordTable* records_;
   const ObjectModel& model_;
   SlotFilter filter_;
   Visit visit_;

@@ -8,6 +8,7 @@ namespace {
 
 constexpr uint64_t kNodesPerTask = 2048;
 constexpr uint64_t kMaxTasksPerWave = 4096;
+constexpr std::string_view kMarkingSection = "marking";
 
 }  // namespace
 
@@ -29,12 +30,14 @@ class Marking::Search {
     marking_.order_[kRootNode] = kNoObject;
     for (const GraphRoot& root : marking_.graph_.roots())
       if ((root.isLasting() || !limits_.lastingRootsOnly) && mark(kRootNode, root.id))
-        marking_.roots_.push_back(&root);
+        marking_.roots_.push_back(static_cast<uint32_t>(&root - marking_.graph_.roots().data()));
     while (head_ < tail_ && !reachedGoals())
       tail_ - head_ <= kNodesPerTask ? runInline() : runWave();
     marking_.order_.truncate(tail_);
     damage_.merge(inlineReader_.damage());
-    damage_.report(work_.diagnostics);
+    const HeapStore* store = marking_.graph_.jvm().store();
+    damage_.danglingIsUsual = store != nullptr && store->mayOmitTargets();
+    damage_.report(marking_.damage_);
   }
 
  private:
@@ -154,13 +157,40 @@ class Marking::Search {
   Node lastParent_ = UINT32_MAX;
 };
 
-Marking::Marking(const ObjectGraph& graph, Work& work, const MarkingLimits& limits)
+Marking::Marking(const ObjectGraph& graph)
     : graph_(graph),
-      live_(graph.objects().budget(work), graph.objects().size()),
-      shared_(graph.objects().budget(work), graph.objects().size()),
-      order_(graph.objects().budget(work), uint64_t{graph.objects().size()} + 1),
-      parents_(graph.objects().budget(work)),
-      firstChildren_(graph.objects().budget(work)) {
+      live_({}, 0),
+      shared_({}, 0),
+      order_(MemoryBudget()),
+      parents_(MemoryBudget()),
+      firstChildren_(MemoryBudget()) {}
+
+Marking::Marking(const ObjectGraph& graph, Work& work, const MarkingLimits& limits)
+    : Marking(graph) {
+  search(work, limits);
+  work.diagnostics.merge(damage_);
+}
+
+Marking::Marking(const ObjectGraph& graph, const StoredSections& stored, Work& work)
+    : Marking(graph) {
+  if (!stored.load(kMarkingSection, graph.fingerprint(), work, live_, shared_, order_, roots_,
+                   parents_, firstChildren_, damage_))
+    search(work, {});
+  work.diagnostics.merge(damage_);
+}
+
+void Marking::save(SectionWriter& index) const {
+  index.section(kMarkingSection, graph_.fingerprint(), live_, shared_, order_, roots_, parents_,
+                firstChildren_, damage_);
+}
+
+void Marking::search(Work& work, const MarkingLimits& limits) {
+  const MemoryBudget budget = graph_.objects().budget(work);
+  live_ = Bitmap(budget, graph_.objects().size());
+  shared_ = Bitmap(budget, graph_.objects().size());
+  order_ = LargeArray<ObjectId>(budget, uint64_t{graph_.objects().size()} + 1);
+  parents_ = RankedSet(budget);
+  firstChildren_ = RankedSet(budget);
   Search(*this, work, limits).run();
   parents_.shrinkToFit();
   firstChildren_.shrinkToFit();

@@ -22,6 +22,10 @@ struct MarkingLimits {
 class Marking {
  public:
   Marking(const ObjectGraph& graph, Work& work, const MarkingLimits& limits = {});
+  /// With no limits, and from the index if that has it.
+  Marking(const ObjectGraph& graph, const StoredSections& stored, Work& work);
+
+  void save(SectionWriter& index) const;
 
   const ObjectGraph& graph() const { return graph_; }
   bool isLive(ObjectId object) const { return live_.has(object); }
@@ -41,21 +45,25 @@ class Marking {
     return static_cast<Node>(parents_.member(firstChildren_.countBelow(uint64_t{node} + 1) - 1));
   }
   /// For a node whose parent is kRootNode.
-  const GraphRoot& rootOf(Node node) const { return *roots_[node - 1]; }
+  const GraphRoot& rootOf(Node node) const { return graph_.roots()[roots_[node - 1]]; }
   /// The parent of every node.
   LargeArray<Node> parents(const MemoryBudget& budget) const;
 
  private:
   class Search;
 
+  explicit Marking(const ObjectGraph& graph);
+  void search(Work& work, const MarkingLimits& limits);
+
   const ObjectGraph& graph_;
   Bitmap live_;
   Bitmap shared_;
   LargeArray<ObjectId> order_;
-  std::vector<const GraphRoot*> roots_;
+  std::vector<uint32_t> roots_;  ///< Indexes into ObjectGraph::roots().
   // Siblings are adjacent and in their parents' order, so two sets describe the whole tree.
   RankedSet parents_;
   RankedSet firstChildren_;
+  Diagnostics damage_;
 };
 
 /// A set of objects, such as Marking::live(), by Class::index.

@@ -10,6 +10,8 @@
 namespace jddr {
 namespace {
 
+constexpr std::string_view kInferredSection = "inferred roots";
+
 auto preferenceOf(const GraphRoot& root) {
   return std::pair(root.conservative, std::ranges::find(kRootKinds, root.kind));
 }
@@ -23,21 +25,21 @@ std::string Link::name() const {
 
 bool GraphRoot::isLasting() const {
   return !conservative && kind != RootKind::stack && kind != RootKind::jniLocal &&
-         kind != RootKind::monitor && kind != RootKind::code;
+         kind != RootKind::monitor && kind != RootKind::code && kind != RootKind::inferred;
 }
 
 std::string_view nameOf(RootKind kind) {
-  constexpr std::array kNames = {
-      "thread",       "stack",        "jni_local", "jni_global", "monitor",
-      "system_class", "class_loader", "finalizer", "code",       "vm"};
+  constexpr std::array kNames = {"thread",  "stack",        "jni_local",    "jni_global",
+                                 "monitor", "system_class", "class_loader", "finalizer",
+                                 "code",    "vm",           "inferred"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
-ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work)
+ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work, const StoredSections& stored)
     : jvm_(jvm),
       classes_(jvm.classes().all()),
       model_(jvm.objects()),
-      objects_(jvm, work),
+      objects_(jvm, work, stored),
       slots_(jvm),
       hasImplied_(objects_.budget(work), objects_.size()) {
   for (const Class& klass : classes_) {
@@ -45,11 +47,16 @@ ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work)
     if (mirrors_.back() != kNoObject && klass.state != ClassState::replaced)
       mirrored_.emplace(mirrors_.back(), &klass);
   }
-  work.diagnostics.attempt("weak references may be taken for strong ones",
-                           [&] { checkReferenceClasses(jvm.classes()); });
+  if (jvm.store() == nullptr || !jvm.store()->listsReferences())
+    work.diagnostics.attempt("weak references may be taken for strong ones",
+                             [&] { checkReferenceClasses(jvm.classes()); });
   // Reading a part of the VM that only roots need must not cost the objects that statics hold.
   std::vector<Root> roots;
-  work.diagnostics.attempt("the roots", [&] { roots = jvm.roots().strongRoots(work); });
+  bool lacksRoots = false;
+  work.diagnostics.attempt("the roots", [&] {
+    roots = jvm.roots().strongRoots(work);
+    lacksRoots = jvm.roots().lacksSome();
+  });
   addClassEdges(roots, work.diagnostics);
   work.diagnostics.attempt("the VM's own references", [&] {
     for (const HiddenEdge& edge : jvm.roots().hiddenEdges(work))
@@ -63,6 +70,30 @@ ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work)
     if (root.isLasting()) rooted.addAlone(root.id);
   for (const ObjectId mirror : mirrors_)
     unrootedMirrors_.push_back(mirror == kNoObject || rooted.has(mirror) ? kNoObject : mirror);
+  fingerprint_ = makeFingerprint();
+  if (lacksRoots) addInferredRoots(work, stored);
+}
+
+uint64_t ObjectGraph::makeFingerprint() const {
+  Fingerprint fingerprint;
+  fingerprint.add(objects_.fingerprint(), objects_.size());
+  slots_.addTo(fingerprint);
+  for (const GraphRoot& root : roots_) fingerprint.add(root.id, root.isLasting());
+  for (const ImpliedEdge& edge : implied_) fingerprint.add(edge.from, edge.to);
+  for (const ObjectId mirror : mirrors_) fingerprint.add(mirror);
+  return fingerprint.value();
+}
+
+void ObjectGraph::addInferredRoots(Work& work, const StoredSections& stored) {
+  if (!stored.load(kInferredSection, fingerprint_, work, inferred_))
+    inferred_ = inferRoots(*this, work);
+  for (const ObjectId id : inferred_)
+    roots_.push_back({{RootKind::inferred, objects_.index().addressOf(id)}, id});
+}
+
+void ObjectGraph::save(SectionWriter& index) const {
+  objects_.save(index);
+  index.section(kInferredSection, fingerprint_, inferred_);
 }
 
 void ObjectGraph::addRoots(std::vector<Root> roots, Diagnostics& diagnostics) {
@@ -72,9 +103,11 @@ void ObjectGraph::addRoots(std::vector<Root> roots, Diagnostics& diagnostics) {
     return id != kNoObject || root.conservative;
   });
   if (!roots.empty()) {
-    diagnostics.add(roots[0].object, fmt::format("{} to no object, the first of kind {}",
-                                                 countOf(roots.size(), "root leads", "roots lead"),
-                                                 nameOf(roots[0].kind)));
+    diagnostics.record(
+        {roots[0].object,
+         fmt::format("{} to no object, the first of kind {}",
+                     countOf(roots.size(), "root leads", "roots lead"), nameOf(roots[0].kind)),
+         jvm_.store() == nullptr || !jvm_.store()->mayOmitTargets()});
   }
   std::ranges::stable_sort(roots_, {}, preferenceOf);
 }
@@ -145,6 +178,11 @@ const Class* ObjectGraph::mirroredBy(ObjectId id) const {
 
 Link ObjectGraph::linkAt(const HeapObject& object, uint32_t place) const {
   const Class& klass = classes_[object.classIndex];
+  if (const HeapStore* store = jvm_.store(); store != nullptr && store->listsReferences()) {
+    if (klass.isArray()) return {.label = kSomeElementLabel};
+    std::vector<Address> targets;
+    return {.label = kSomeFieldLabel, .strong = place >= store->listReferences(object, targets)};
+  }
   if (klass.isArray()) return {.element = place};
   const auto field = std::ranges::find_if(jvm_.classes().fields(klass).instance, [&](auto& each) {
     return each.offset == place && each.type == JavaType::reference;

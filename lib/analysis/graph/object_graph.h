@@ -13,6 +13,9 @@ constexpr std::string_view kSuperclassLabel = "<superclass>";
 constexpr std::string_view kComponentLabel = "<component>";
 constexpr std::string_view kLoaderLabel = "<loader>";
 constexpr std::string_view kDefinedClassLabel = "<defined class>";
+// Where a dump does not say which.
+constexpr std::string_view kSomeFieldLabel = "<a field>";
+constexpr std::string_view kSomeElementLabel = "<an element>";
 
 /// How one object refers to another: by a field, a label or else an element.
 struct Link {
@@ -44,9 +47,9 @@ struct GraphRoot : Root {
 
 /// Of several roots of one object, or equally near ones, a path names the first in this order.
 inline constexpr std::array kRootKinds = {
-    RootKind::systemClass, RootKind::classLoader, RootKind::thread, RootKind::jniGlobal,
-    RootKind::finalizer,   RootKind::vm,          RootKind::stack,  RootKind::jniLocal,
-    RootKind::monitor,     RootKind::code};
+    RootKind::systemClass, RootKind::classLoader, RootKind::thread,  RootKind::jniGlobal,
+    RootKind::finalizer,   RootKind::vm,          RootKind::stack,   RootKind::jniLocal,
+    RootKind::monitor,     RootKind::code,        RootKind::inferred};
 
 /// "stack", "jni_global", "system_class".
 std::string_view nameOf(RootKind kind);
@@ -55,7 +58,11 @@ std::string_view nameOf(RootKind kind);
 /// copied: each pass reads them from the dump again. A class is its java.lang.Class object.
 class ObjectGraph {
  public:
-  ObjectGraph(const Jvm& jvm, Work& work);
+  ObjectGraph(const Jvm& jvm, Work& work, const StoredSections& stored = {});
+
+  void save(SectionWriter& index) const;
+  /// Of the objects, the roots, and where references are read from.
+  uint64_t fingerprint() const { return fingerprint_; }
 
   const Jvm& jvm() const { return jvm_; }
   const AddressSpace& memory() const { return jvm_.memory(); }
@@ -93,6 +100,8 @@ class ObjectGraph {
 
  private:
   void addRoots(std::vector<Root> roots, Diagnostics& diagnostics);
+  void addInferredRoots(Work& work, const StoredSections& stored);
+  uint64_t makeFingerprint() const;
   void addClassEdges(std::vector<Root>& roots, Diagnostics& diagnostics);
   void addImplied(Address from, Address to, std::string_view label, const Field* field = nullptr);
   std::span<const ImpliedEdge> searchImplied(ObjectId id) const;
@@ -109,6 +118,11 @@ class ObjectGraph {
   std::vector<ObjectId> mirrors_;
   std::vector<ObjectId> unrootedMirrors_;
   std::unordered_map<ObjectId, const Class*> mirrored_;
+  uint64_t fingerprint_ = 0;
+  std::vector<ObjectId> inferred_;
 };
+
+/// The fewest objects from which all those can be reached that no root leads to, even weakly.
+std::vector<ObjectId> inferRoots(const ObjectGraph& graph, Work& work);
 
 }  // namespace jddr

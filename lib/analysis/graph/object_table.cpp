@@ -10,6 +10,22 @@ constexpr uint64_t kArrayBytesPerObject = 23;
 // A small heap is not worth a temporary file.
 constexpr uint64_t kLeastBudgetBytes = 32 << 20;
 
+constexpr std::string_view kTableSection = "objects";
+
+uint64_t fingerprintOfHeap(const Jvm& jvm) {
+  Fingerprint fingerprint;
+  for (const Class& klass : jvm.classes().all())
+    fingerprint.add(klass.address, klass.name, klass.instanceBytes);
+  for (const Region& region : jvm.heap().regions())
+    for (const Span& span : region.spans) fingerprint.add(span.range.start, span.range.end);
+  const VmLayout& layout = jvm.objects().layout();
+  Diagnostics reportedByTheWalk;
+  return fingerprint
+      .add(layout.alignment, layout.references.bytes, layout.arrayHeaderBytes,
+           measureHeapPresence(jvm, reportedByTheWalk).missingBytes)
+      .value();
+}
+
 class CollectingSink : public ObjectSink {
  public:
   using Take = std::function<void(std::span<const HeapObject>)>;
@@ -39,7 +55,7 @@ class ObjectTable::Builder {
   }
 
   void append(const HeapObject& object) {
-    if (!table_.index_.append(object.address)) return;
+    if (table_.records_ == nullptr && !table_.index_.append(object.address)) return;
     if (object.length > kLongArrayElements &&
         classes_[object.classIndex].kind == ClassKind::objectArray)
       table_.longArrays_.append(table_.shapeIndexes_.size());
@@ -61,20 +77,47 @@ class ObjectTable::Builder {
   llvm::DenseMap<std::pair<uint64_t, uint64_t>, uint32_t> known_;
 };
 
-ObjectTable::ObjectTable(const Jvm& jvm, Work& work)
+ObjectTable::ObjectTable(const Jvm& jvm, Work& work, const StoredSections& stored)
     : budget_{work.memoryLimitBytes},
       classCount_(jvm.classes().all().size()),
-      index_(budget_, jvm.objects().layout().alignment),
+      records_(jvm.store() != nullptr ? &jvm.store()->records(work) : nullptr),
+      fingerprint_(fingerprintOfHeap(jvm)),
+      index_(budget_, std::max(jvm.objects().layout().alignment, 4U)),
       shapeIndexes_(budget_),
       longArrays_(budget_) {
+  if (records_ != nullptr) budget_.usedBytes = jvm.store()->budget().usedBytes;
+  if (stored.load(kTableSection, fingerprint_, work, index_, shapes_, shapeIndexes_, longArrays_,
+                  walk_.usage, damage_)) {
+    work.diagnostics.merge(damage_);
+    return;
+  }
+  shapeIndexes_ = LargeArray<uint32_t>(budget_, records_ != nullptr ? size() : 0);
+  shapeIndexes_.clear();
   Builder builder(*this, jvm.classes().all());
   const CollectingSink::Take take = [&](std::span<const HeapObject> objects) {
     for (const HeapObject& object : objects) builder.append(object);
   };
-  walk_ = walkHeap(jvm, work, [&] { return std::make_unique<CollectingSink>(take); });
+  damage_ = diagnosticsOf(work, [&] {
+    walk_ = walkHeap(jvm, work, [&] { return std::make_unique<CollectingSink>(take); });
+  });
   index_.finish();
   shapeIndexes_.truncate(shapeIndexes_.size());
   longArrays_.shrinkToFit();
+}
+
+void ObjectTable::save(SectionWriter& index) const {
+  index.section(kTableSection, fingerprint_, index_, shapes_, shapeIndexes_, longArrays_,
+                walk_.usage, damage_);
+}
+
+std::vector<ObjectId> ObjectTable::withShape(
+    const std::function<bool(const ObjectShape&)>& isWanted) const {
+  std::vector<uint8_t> wanted(shapes_.size());
+  std::ranges::transform(shapes_, wanted.begin(), isWanted);
+  std::vector<ObjectId> objects;
+  for (ObjectId object = 0; object < shapeIndexes_.size(); ++object)
+    if (wanted[shapeIndexes_[object]] != 0) objects.push_back(object);
+  return objects;
 }
 
 MemoryBudget ObjectTable::budget(const Work& work) const {

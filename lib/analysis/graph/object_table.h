@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/graph/object_index.h"
 #include "jvm/heap_walk.h"
+#include "jvm/object_index.h"
 
 namespace jddr {
 
@@ -18,10 +18,15 @@ class ObjectTable {
   /// Work on a longer array of references is cut into slices.
   static constexpr uint32_t kLongArrayElements = 1024;
 
-  ObjectTable(const Jvm& jvm, Work& work);
+  ObjectTable(const Jvm& jvm, Work& work, const StoredSections& stored = {});
 
-  uint32_t size() const { return index_.size(); }
-  const ObjectIndex& index() const { return index_; }
+  void save(SectionWriter& index) const;
+  uint64_t fingerprint() const { return fingerprint_; }
+  /// Null unless the heap is a file's records.
+  const RecordTable* records() const { return records_; }
+
+  uint32_t size() const { return index().size(); }
+  const ObjectIndex& index() const { return records_ != nullptr ? records_->index : index_; }
   const WalkSummary& walk() const { return walk_; }
 
   const ObjectShape& shapeOf(ObjectId object) const { return shapes_[shapeIndexes_[object]]; }
@@ -33,8 +38,10 @@ class ObjectTable {
   void prefetchShapeOf(ObjectId object) const { shapeIndexes_.prefetch(object); }
   HeapObject operator[](ObjectId object) const {
     const ObjectShape& shape = shapeOf(object);
-    return {index_.addressOf(object), shape.bytes, shape.classIndex, shape.length};
+    return {index().addressOf(object), shape.bytes, shape.classIndex, shape.length};
   }
+  std::vector<ObjectId> withShape(const std::function<bool(const ObjectShape&)>& isWanted) const;
+
   const RankedSet& longArrays() const { return longArrays_; }
 
   /// For the arrays of any analysis of these objects. Together they stay within the limit of
@@ -46,11 +53,14 @@ class ObjectTable {
 
   MemoryBudget budget_;
   size_t classCount_;
-  ObjectIndex index_;
+  const RecordTable* records_;
+  uint64_t fingerprint_;
+  ObjectIndex index_;                ///< Empty where `records_` has one.
   std::vector<ObjectShape> shapes_;  ///< Begins with the usual shape of each class.
   LargeArray<uint32_t> shapeIndexes_;
   RankedSet longArrays_;
   WalkSummary walk_;
+  Diagnostics damage_;
 };
 
 }  // namespace jddr

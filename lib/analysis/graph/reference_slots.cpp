@@ -19,9 +19,11 @@ HeapBytes::HeapBytes(const Jvm& jvm) : jvm_(jvm) {
 ReferenceSlots::ReferenceSlots(const Jvm& jvm)
     : classes_(jvm.classes()),
       model_(jvm.objects()),
+      store_(jvm.store()),
+      file_(store_ != nullptr ? store_->file().data() : nullptr),
       bytes_(jvm),
-      slotBytes_(model_.layout().references.bytes),
-      byteOrder_(jvm.memory().target().byteOrder) {
+      slotBytes_(jvm.storedForm().referenceBytes),
+      byteOrder_(jvm.storedForm().byteOrder) {
   std::map<decltype(Layout().key()), uint32_t> known;
   for (const Class& klass : classes_.all()) {
     Layout layout{Kind::damaged};  // That matters only if an instance is read.
@@ -33,6 +35,8 @@ ReferenceSlots::ReferenceSlots(const Jvm& jvm)
 }
 
 ReferenceSlots::Layout ReferenceSlots::layOut(const Class& klass) {
+  if (store_ != nullptr && store_->listsReferences())
+    return {.kind = klass.kind == ClassKind::primitiveArray ? Kind::none : Kind::listed};
   if (klass.isArray())
     return {.kind = klass.kind == ClassKind::objectArray ? Kind::elements : Kind::none};
   Layout layout;
@@ -49,9 +53,18 @@ ReferenceSlots::Layout ReferenceSlots::layOut(const Class& klass) {
   }
   layout.strongCount = static_cast<uint32_t>(layout.offsets.size());
   layout.offsets.insert(layout.offsets.end(), weak.begin(), weak.end());
-  if (!layout.offsets.empty())
-    layout.kind = klass.strength == ReferenceStrength::finalizer ? Kind::finalizer : Kind::fields;
+  if (layout.offsets.empty()) return layout;
+  if (store_ != nullptr) layout.placeInRecord = store_->placeInRecord(klass, layout.firstOffset);
+  layout.kind = klass.strength == ReferenceStrength::finalizer ? Kind::finalizer : Kind::fields;
   return layout;
+}
+
+void ReferenceSlots::addTo(Fingerprint& fingerprint) const {
+  for (const uint32_t index : layoutIndexes_) fingerprint.add(index);
+  for (const Layout& layout : layouts_) {
+    fingerprint.add(static_cast<uint64_t>(layout.kind), layout.strongCount);
+    for (const uint32_t offset : layout.offsets) fingerprint.add(offset);
+  }
 }
 
 // Once the collector has found a Finalizer's referent dead it sets `next`, and from then on keeps

@@ -49,19 +49,31 @@ class ReferenceSlots {
     bytes_.prefetch(object.address + layoutOf(object.classIndex).firstOffset);
   }
 
+  /// In a heap dump: asks for an instance's record, and gives SlotReader's shortcut to its fields.
+  const uint8_t* prefetchRecord(const RecordTable& records, ObjectId id,
+                                uint32_t classIndex) const {
+    const Layout& layout = layoutOf(classIndex);
+    const uint8_t* const fields = file_ + records.positionOf(id) + layout.placeInRecord;
+    __builtin_prefetch(fields);
+    return fields;
+  }
+
+  void addTo(Fingerprint& fingerprint) const;
+
  private:
   friend class SlotReader;
 
-  enum class Kind : uint8_t { none, fields, finalizer, elements, damaged };
+  enum class Kind : uint8_t { none, fields, finalizer, elements, listed, damaged };
 
   struct Layout {
     Kind kind = Kind::none;
     uint32_t firstOffset = 0;
     uint32_t endOffset = 0;
     uint32_t strongCount = 0;
+    uint32_t placeInRecord = 0;     ///< Of `firstOffset`, in a heap dump.
     std::vector<uint32_t> offsets;  ///< The strong ones, then the weak.
 
-    auto key() const { return std::tuple(kind, strongCount, offsets); }
+    auto key() const { return std::tuple(kind, strongCount, placeInRecord, offsets); }
   };
 
   const Layout& layoutOf(uint32_t classIndex) const { return layouts_[layoutIndexes_[classIndex]]; }
@@ -70,6 +82,8 @@ class ReferenceSlots {
 
   const Classes& classes_;
   const ObjectModel& model_;
+  const HeapStore* store_;
+  const uint8_t* file_;
   HeapBytes bytes_;
   unsigned slotBytes_;
   std::endian byteOrder_;
@@ -96,21 +110,25 @@ class SlotReader {
   /// ZGC's null is 0 only after that. Throws CorruptData.
   template <class Visit>
   [[gnu::always_inline]] void forEach(const HeapObject& object, SlotFilter filter,
-                                      const Visit& visit, ElementRange elements = {}) {
+                                      const Visit& visit, ElementRange elements = {},
+                                      const uint8_t* fields = nullptr) {
     const ReferenceSlots::Layout& layout = slots_.layoutOf(object.classIndex);
     switch (layout.kind) {
       case Kind::none: return;
       case Kind::elements: return forEachElement(object, elements, visit);
+      case Kind::listed: return forEachListed(object, filter, elements, visit);
       case Kind::damaged: return throwDamage(object);
       case Kind::finalizer:
         if (slots_.awaitsFinalization(object.address)) filter = SlotFilter::all;
         break;
       case Kind::fields: break;
     }
-    const uint8_t* const bytes = slots_.bytes_.at(object.address, layout.endOffset);
+    const uint32_t first = layout.firstOffset;
+    if (fields == nullptr)
+      fields = slots_.bytes_.at(object.address, first, layout.endOffset - first);
     const size_t count = filter == SlotFilter::strong ? layout.strongCount : layout.offsets.size();
     for (const uint32_t offset : std::span(layout.offsets).first(count))
-      if (const uint64_t contents = read(bytes + offset))
+      if (const uint64_t contents = read(fields + (offset - first)))
         visit(object.address + offset, contents, offset);
   }
 
@@ -144,11 +162,23 @@ class SlotReader {
     }
   }
 
+  /// `place` counts the references. The first slice of a long array takes them all.
+  template <class Visit>
+  void forEachListed(const HeapObject& object, SlotFilter filter, ElementRange wanted,
+                     const Visit& visit) {
+    if (wanted.first != 0) return;
+    listed_.clear();
+    const size_t weak = slots_.store_->listReferences(object, listed_);
+    for (size_t place = filter == SlotFilter::strong ? weak : 0; place < listed_.size(); ++place)
+      visit(Address{0}, listed_[place], static_cast<uint32_t>(place));
+  }
+
   void findChunks(const HeapObject& array);
   [[noreturn]] void throwDamage(const HeapObject& object) const;
 
   const ReferenceSlots& slots_;
   std::vector<AddressRange> chunks_;
+  std::vector<Address> listed_;
 };
 
 }  // namespace jddr

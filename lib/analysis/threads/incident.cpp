@@ -25,6 +25,12 @@ void findGuiltyThread(const Jvm& jvm, const Activity& activity, Incident& incide
                       Diagnostics& ofFrames) {
   const uint64_t id = incident.cause.nativeThreadId;
   const ThreadSet platform(jvm, false, work);
+  if (const Address object = incident.cause.threadObject) {
+    const ThreadSet all(jvm, platform.byObject(object) == nullptr, work);
+    if (const Thread* thread = all.byObject(object)) incident.thread = *thread;
+    if (incident.thread) incident.frames = jvm.threads().frames(*incident.thread, ofFrames);
+    return;
+  }
   const Thread* thread = platform.runningOn(id);
   if (thread == nullptr) {
     for (Thread& own : activity.ownThreads())

@@ -108,7 +108,7 @@ std::string_view nameOf(ThreadState state) {
 }
 
 std::string_view nameOf(FrameType type) {
-  constexpr std::array kNames = {"interpreted", "compiled", "inlined", "native"};
+  constexpr std::array kNames = {"interpreted", "compiled", "inlined", "native", ""};
   return kNames.at(static_cast<size_t>(type));
 }
 

@@ -42,10 +42,7 @@ void addClassRoots(const Runtime& runtime, RootList& roots) {
   for (const Loader& loader : runtime.classes.loaders()) {
     const auto object = runtime.probe(loader.object);
     if (!object || !seen.insert(loader.object).second) continue;
-    const std::string_view name = object->klass->name;
-    if (name.starts_with("jdk.internal.loader.ClassLoaders$") ||
-        name.starts_with("sun.misc.Launcher$"))
-      roots.add({RootKind::classLoader, loader.object});
+    if (isPermanentLoader(*object->klass)) roots.add({RootKind::classLoader, loader.object});
   }
   seen = objectsOfClasses(runtime);
   for (const Address slot : loaderHandleSlots(runtime, boot))

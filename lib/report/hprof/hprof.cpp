@@ -1,5 +1,7 @@
 #include "report/hprof/hprof.h"
 
+#include "report/hprof/hprof_notes.h"
+
 namespace jddr {
 
 uint64_t writeHprof(const Marking& marking, const HprofOptions& options, OutputFile& file,
@@ -14,7 +16,8 @@ uint64_t writeHprof(const Marking& marking, const HprofOptions& options, OutputF
     file.write(body);
   };
 
-  const std::vector<ClassPlan> plans = planClasses(graph, idBytes, work.diagnostics);
+  std::vector<ClassPlan> plans = planClasses(graph, idBytes, work.diagnostics);
+  if (options.liveOnly) keepLiveClasses(marking, plans);
   Names names(idBytes);
   Buffer records(idBytes);
   Buffer classes(idBytes);
@@ -22,6 +25,7 @@ uint64_t writeHprof(const Marking& marking, const HprofOptions& options, OutputF
   const Bitmap* const only = options.liveOnly ? &marking.live() : nullptr;
   writeClasses(graph, only, plans, names, records, classes, work.diagnostics);
   writeRoots(marking, names, records, roots, work.diagnostics);
+  writeNotes(graph, only, plans, names);
 
   Buffer start(idBytes);
   start.append("JAVA PROFILE 1.0.2");

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "analysis/graph/marking.h"
-#include "report/files/output_file.h"
+#include "base/output_file.h"
 #include "report/hprof/hprof_classes.h"
 
 namespace jddr {

@@ -4,43 +4,12 @@
 #include <string_view>
 
 #include "base/target.h"
-#include "jvm/java_type.h"
+#include "jvm/hprof_format.h"
 
 namespace jddr::hprof {
 
-enum class Record : uint8_t {
-  string = 0x01,
-  loadClass = 0x02,
-  frame = 0x04,
-  trace = 0x05,
-  heapSegment = 0x1C,
-  heapEnd = 0x2C,
-};
-
-/// What a heap segment holds.
-enum class Entry : uint8_t {
-  jniGlobalRoot = 0x01,
-  jniLocalRoot = 0x02,
-  frameRoot = 0x03,
-  classRoot = 0x05,
-  threadBlockRoot = 0x06,
-  monitorRoot = 0x07,
-  threadRoot = 0x08,
-  classDump = 0x20,
-  instance = 0x21,
-  objectArray = 0x22,
-  primitiveArray = 0x23,
-  otherRoot = 0xFF,
-};
-
 /// The serial number of the empty trace, at which every object and class was "allocated".
 constexpr uint32_t kEmptyTrace = 1;
-
-constexpr uint8_t typeCodeOf(JavaType type) {
-  constexpr std::string_view kFromCodeFour = "ZCFDBSIJ";
-  if (type == JavaType::reference) return 2;
-  return static_cast<uint8_t>(4 + kFromCodeFour.find(static_cast<char>(type)));
-}
 
 /// Bytes of an HPROF file, which is big-endian.
 class Buffer {

@@ -8,7 +8,6 @@
 namespace jddr::hprof {
 namespace {
 
-constexpr std::string_view kPrimitiveLetters = "ZCFDBSIJ";
 constexpr size_t kMaxStatics = UINT16_MAX;
 
 bool isExported(const Field& field) {
@@ -136,6 +135,7 @@ void planFields(const Classes& classes, const Class& klass, unsigned idBytes, Cl
       if (field.declarer != declarer || !isExported(field)) continue;
       plan.fields.push_back(&field);
       plan.valueBytes += bytesOf(field.type, idBytes);
+      plan.start = std::min<uint64_t>(plan.start, field.offset);
       plan.extent = std::max(plan.extent, uint64_t{field.offset} + field.bytes);
       if (klass.name == "java.lang.String" && field.name.starts_with("hash") &&
           field.type == JavaType::integer)
@@ -147,21 +147,23 @@ void planFields(const Classes& classes, const Class& klass, unsigned idBytes, Cl
 }  // namespace
 
 uint64_t Names::idOf(const std::string& text) {
-  const auto [entry, isNew] = ids_.try_emplace(text, ids_.size() + 1);
-  const uint64_t id = entry->second;
-  if (isNew) {
-    records_.record(Record::string, [&] {
-      records_.id(id);
-      records_.append(text);
-    });
-  }
-  return id;
+  const auto [entry, isNew] = ids_.try_emplace(text, count_ + 1);
+  if (isNew) add(text);
+  return entry->second;
+}
+
+void Names::add(std::string_view text) {
+  records_.record(Record::string, [&] {
+    records_.id(++count_);
+    records_.append(text);
+  });
 }
 
 std::string internalNameOf(std::string_view sourceName) {
   std::string dimensions;
   for (; sourceName.ends_with("[]"); sourceName.remove_suffix(2)) dimensions += '[';
   std::string name(sourceName);
+  std::ranges::replace(name, '/', '+');  // As HotSpot spells a hidden class.
   std::ranges::replace(name, '.', '/');
   if (dimensions.empty()) return name;
   for (const char letter : kPrimitiveLetters)
@@ -176,6 +178,7 @@ std::vector<ClassPlan> planClasses(const ObjectGraph& graph, unsigned idBytes,
   for (const Class& klass : classes.all()) {
     const bool hasMirror = graph.mirroredBy(graph.mirrorOf(klass.index)) == &klass;
     ClassPlan& plan = plans.emplace_back(ClassPlan{hasMirror ? klass.mirror : klass.address});
+    plan.hasMirror = hasMirror;
     plan.isMirrorClass = klass.name == "java.lang.Class";
     diagnostics.attempt("the fields of " + klass.name,
                         [&] { planFields(classes, klass, idBytes, plan); });
@@ -183,10 +186,30 @@ std::vector<ClassPlan> planClasses(const ObjectGraph& graph, unsigned idBytes,
   return plans;
 }
 
+void keepLiveClasses(const Marking& marking, std::vector<ClassPlan>& plans) {
+  const ObjectGraph& graph = marking.graph();
+  const Classes& classes = graph.jvm().classes();
+  std::unordered_map<Address, bool> isLoaderDead;
+  for (const Loader& each : classes.loaders())
+    isLoaderDead[each.address] = !each.isBoot && !isWritten(graph, &marking.live(), each.object);
+  for (const Class& klass : classes.all()) {
+    const ObjectId mirror = graph.mirrorOf(klass.index);
+    plans[klass.index].isWritten =
+        mirror != kNoObject ? marking.isLive(mirror) : !isLoaderDead[klass.loader];
+  }
+  // No object may lack its class, even where damage has hidden what holds that.
+  const std::vector<Tally> live = tallyByClass(graph, marking.live());
+  for (const Class& klass : classes.all())
+    if (live[klass.index].instances != 0 || plans[klass.index].isWritten)
+      for (const Class* each = &klass; each != nullptr; each = each->super)
+        plans[each->index].isWritten = true;
+}
+
 void writeClasses(const ObjectGraph& graph, const Bitmap* only, const std::vector<ClassPlan>& plans,
                   Names& names, Buffer& records, Buffer& entries, Diagnostics& diagnostics) {
   ClassWriter writer(graph, only, plans, names, records, entries);
-  for (const Class& klass : graph.jvm().classes().all()) writer.write(klass, diagnostics);
+  for (const Class& klass : graph.jvm().classes().all())
+    if (plans[klass.index].isWritten) writer.write(klass, diagnostics);
   writer.writeMissingArrayClasses();
 }
 

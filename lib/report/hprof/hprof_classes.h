@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "analysis/graph/marking.h"
 #include "analysis/graph/object_graph.h"
 #include "report/hprof/hprof_buffer.h"
 
@@ -13,11 +14,14 @@ class Names {
   explicit Names(unsigned idBytes) : records_(idBytes) {}
 
   uint64_t idOf(const std::string& text);
+  /// A text that nothing refers to.
+  void add(std::string_view text);
   const Buffer& records() const { return records_; }
 
  private:
   Buffer records_;
   std::unordered_map<std::string, uint64_t> ids_;
+  uint64_t count_ = 0;
 };
 
 /// How the instances of a class are written.
@@ -28,11 +32,17 @@ struct ClassPlan {
   uint64_t extent = 0;               ///< How far into the object the fields reach.
   bool isMirrorClass = false;
   const Field* textHash = nullptr;  ///< String.hash, which gives a short text away.
+  uint64_t start = UINT32_MAX;      ///< Where in the object the fields begin.
+  bool hasMirror = false;
+  bool isWritten = true;
 };
 
 /// By Class::index.
 std::vector<ClassPlan> planClasses(const ObjectGraph& graph, unsigned idBytes,
                                    Diagnostics& diagnostics);
+
+/// Leaves out the classes that are dead, as those of a dead loader are.
+void keepLiveClasses(const Marking& marking, std::vector<ClassPlan>& plans);
 
 /// Whether the file will have that object. A dead object's references may dangle.
 inline bool isWritten(const ObjectGraph& graph, const Bitmap* only, Address object) {

@@ -32,8 +32,8 @@ class ObjectEncoder {
         options_(options),
         task_(task),
         out_(*(task.buffer = std::make_unique<Buffer>(options.idBytes))),
-        slotBytes_(graph.model().layout().references.bytes),
-        order_(graph.memory().target().byteOrder) {}
+        slotBytes_(graph.jvm().storedForm().referenceBytes),
+        order_(graph.jvm().storedForm().byteOrder) {}
 
   void run() {
     if (task_.slice) return writeSlice(graph_.object(task_.first), *task_.slice);
@@ -99,9 +99,9 @@ class ObjectEncoder {
 
   void writeFields(const Object& object, const ClassPlan& plan) {
     if (plan.fields.empty()) return;
-    const uint8_t* const bytes = heap_.at(object.address, plan.extent);
+    const uint8_t* const bytes = heap_.at(object.address, plan.start, plan.extent - plan.start);
     for (const Field* field : plan.fields) {
-      uint64_t bits = loadUnsigned(bytes + field->offset, field->bytes, order_);
+      uint64_t bits = loadUnsigned(bytes + (field->offset - plan.start), field->bytes, order_);
       if (field->type == JavaType::reference) {
         if (bits != 0) graph_.model().decodeSlots({&bits, 1});
         writeReference(bits);

@@ -1,16 +1,18 @@
 #include "report/hprof/hprof.h"
+#include "report/hprof/hprof_notes.h"
 
 namespace jddr::hprof {
 namespace {
 
-constexpr int kUnknownLine = -1;
-constexpr int kNativeLine = -3;
-constexpr uint32_t kNoFrame = UINT32_MAX;
-
 class RootWriter {
  public:
   RootWriter(const ObjectGraph& graph, Names& names, Buffer& records, Buffer& entries)
-      : graph_(graph), names_(names), records_(records), entries_(entries) {
+      : graph_(graph),
+        names_(names),
+        records_(records),
+        entries_(entries),
+        threadNote_(names, "threads"),
+        rootNote_(names, "roots") {
     writeTrace(kEmptyTrace, 0, {});
   }
 
@@ -26,10 +28,18 @@ class RootWriter {
     entries_.entry(Entry::threadRoot, thread.object);
     entries_.u4(serial);
     entries_.u4(kEmptyTrace + serial);
+    threadNote_.add({serial, names_.idOf(thread.name),
+                     thread.hasState ? static_cast<uint64_t>(thread.state) : UINT8_MAX,
+                     static_cast<uint64_t>(thread.waitKind), thread.waitObject, thread.nativeId,
+                     static_cast<uint64_t>(thread.javaId), static_cast<uint64_t>(thread.priority),
+                     thread.daemon});
   }
 
   void writeRoot(const GraphRoot& root) {
     const auto thread = threads_.find(root.thread);
+    rootNote_.add({static_cast<uint64_t>(root.kind), root.object,
+                   thread == threads_.end() ? 0 : thread->second.serial,
+                   root.frame.value_or(kNoFrame), root.conservative});
     if (root.kind == RootKind::jniGlobal) {
       entries_.entry(Entry::jniGlobalRoot, root.object);
       entries_.id(root.slot);
@@ -41,6 +51,11 @@ class RootWriter {
       const bool isClass = root.kind == RootKind::systemClass && graph_.mirroredBy(root.id);
       entries_.entry(isClass ? Entry::classRoot : Entry::otherRoot, root.object);
     }
+  }
+
+  void endNotes() {
+    threadNote_.end();
+    rootNote_.end();
   }
 
  private:
@@ -91,6 +106,8 @@ class RootWriter {
   Names& names_;
   Buffer& records_;
   Buffer& entries_;
+  Note threadNote_;
+  Note rootNote_;
   std::unordered_map<const Thread*, WrittenThread> threads_;
   uint64_t frameCount_ = 0;
 };
@@ -125,6 +142,7 @@ void writeRoots(const Marking& marking, Names& names, Buffer& records, Buffer& e
       writer.writeThread(thread, diagnostics);
   });
   for (const GraphRoot& root : graph.roots()) writer.writeRoot(root);
+  writer.endNotes();
   writeImpliedRoots(marking, entries);
 }
 

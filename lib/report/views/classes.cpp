@@ -18,19 +18,20 @@ std::string_view nameOfState(ClassState state) {
 
 Value drawClass(const Canvas& out, const answers::ClassDetail& detail) {
   const Class& klass = *detail.klass;
-  Value::Record record{{"address", Value::Hex{klass.address}},
-                       {"state", nameOfState(klass.state)},
-                       {"superclass", klass.super != nullptr ? Value(klass.super->name) : Value()},
-                       {"interfaces", Value::listOf(detail.interfaces)},
-                       {"modifiers", Value::Hex{detail.modifiers}},
-                       {"module", Value::textOrNull(detail.module)},
-                       {"source_file", Value::textOrNull(detail.sourceFile)},
-                       {"loader", Value::address(klass.loader)},
-                       {"loader_name", Value::textOrNull(detail.loaderName)},
-                       {"class_object", Value::address(klass.mirror)},
-                       {"instance_bytes", klass.isArray() ? Value() : Value(klass.instanceBytes)},
-                       {"instances", detail.tally.instances},
-                       {"bytes", detail.tally.bytes}};
+  Value::Record record{
+      {"address", Value::Hex{klass.address}},
+      {"state", nameOfState(klass.state)},
+      {"superclass", klass.super != nullptr ? Value(klass.super->name) : Value()},
+      {"interfaces", detail.isRecorded ? Value(Value::listOf(detail.interfaces)) : Value()},
+      {"modifiers", detail.isRecorded ? Value(Value::Hex{detail.modifiers}) : Value()},
+      {"module", Value::textOrNull(detail.module)},
+      {"source_file", Value::textOrNull(detail.sourceFile)},
+      {"loader", Value::address(klass.loader)},
+      {"loader_name", Value::textOrNull(detail.loaderName)},
+      {"class_object", Value::address(klass.mirror)},
+      {"instance_bytes", klass.isArray() ? Value() : Value(klass.instanceBytes)},
+      {"instances", detail.tally.instances},
+      {"bytes", detail.tally.bytes}};
   out->line(klass.name, Style::heading);
   for (const auto& [key, value] : record)
     if (!value.isNull() && !value.toText().empty()) out->fact("  " + labelOfKey(key), value);
@@ -42,10 +43,10 @@ Value drawClass(const Canvas& out, const answers::ClassDetail& detail) {
     record.emplace_back(key, Value::listOf(items, drawItem));
   };
   section("fields", "Fields", detail.fields, [&](const Field& field) {
-    out->print("  +{:<4}{} {}", field.offset, typeNameOf(field), field.name);
+    out->print("  {}{} {}", offsetLabel(field), typeNameOf(field), field.name);
     return Value::Record{{"name", field.name},
                          {"type", typeNameOf(field)},
-                         {"offset", field.offset},
+                         {"offset", offsetValue(field)},
                          {"declared_by", field.declarer->name}};
   });
   section("statics", "Static fields", detail.statics, [&](const answers::Member& each) {
@@ -127,17 +128,21 @@ void draw(const Canvas& out, answers::Loaders loaders) {
 }
 
 void draw(const Canvas& out, const answers::Layout& layout) {
+  const auto ifRead = [&](Value value) {
+    return layout.origin.empty() ? std::move(value) : Value();
+  };
   Value::Record record{{"address_size", layout.addressBytes},
                        {"reference_size", layout.references.bytes},
-                       {"reference_base", Value::Hex{layout.references.base}},
-                       {"reference_shift", layout.references.shift},
+                       {"reference_base", ifRead(Value::Hex{layout.references.base})},
+                       {"reference_shift", ifRead(layout.references.shift)},
                        {"class_pointer_size", layout.classPointers.bytes},
-                       {"class_pointer_base", Value::Hex{layout.classPointers.base}},
-                       {"class_pointer_shift", layout.classPointers.shift},
+                       {"class_pointer_base", ifRead(Value::Hex{layout.classPointers.base})},
+                       {"class_pointer_shift", ifRead(layout.classPointers.shift)},
                        {"alignment", layout.alignment},
                        {"object_header", layout.objectHeaderBytes},
                        {"array_header", layout.arrayHeaderBytes},
                        {"compact_headers", layout.compactHeaders}};
+  if (!layout.origin.empty()) record.emplace_back("worked_out_from", layout.origin);
   const auto row = [at = layout.types.at](size_t index) {
     const answers::TypeLayout each = at(index);
     return Table::Row{nameOf(each.type), each.fieldBytes, each.arrayBase, each.arrayScale};
@@ -146,7 +151,8 @@ void draw(const Canvas& out, const answers::Layout& layout) {
   if (layout.ofClass) {
     drawClassLayout(out, *layout.ofClass);
   } else {
-    for (const auto& [key, value] : record) out->fact(labelOfKey(key), value);
+    for (const auto& [key, value] : record)
+      if (!value.isNull()) out->fact(labelOfKey(key), value);
     out->line();
     out->show(types);
   }

@@ -27,7 +27,8 @@ std::string_view byteOrderOf(const Dump& dump) {
 }
 
 std::string describeDumpFile(const Dump& dump) {
-  constexpr std::array kNames = {"ELF core", "minidump", "hs_err file", "javacore"};
+  constexpr std::array kNames = {"ELF core", "minidump",        "hs_err file",
+                                 "javacore", "HPROF heap dump", "portable heap dump"};
   std::string text =
       (dump.stacksOnly ? "small " : "") + std::string(kNames.at(static_cast<size_t>(dump.format)));
   if (!dump.writer.empty()) text += fmt::format(" ({})", dump.writer);
@@ -36,8 +37,8 @@ std::string describeDumpFile(const Dump& dump) {
   return dump.truncated ? text + ", truncated" : text;
 }
 
-Value dumpValue(const Canvas& out, const Dump& dump) {
-  constexpr std::array kFormats = {"elf", "minidump", "hs_err", "javacore"};
+Value dumpValue(const Canvas& out, const Dump& dump, const VmInfo& vm) {
+  constexpr std::array kFormats = {"elf", "minidump", "hs_err", "javacore", "hprof", "phd"};
   Value signal;
   if (const auto& fault = dump.fault) {
     signal =
@@ -49,10 +50,13 @@ Value dumpValue(const Canvas& out, const Dump& dump) {
   const auto module = [](const Module& each) {
     return Value::Record{{"name", each.name()}, {"base", Value::Hex{each.range.start}}};
   };
+  const auto ofProcess = [&](Value value, const std::string& inHeapDump = {}) {
+    return dump.isHeapDump() ? Value::textOrNull(inHeapDump) : std::move(value);
+  };
   return Value::Record{{"format", kFormats.at(static_cast<size_t>(dump.format))},
-                       {"architecture", architectureLabel(dump.target)},
-                       {"byte_order", byteOrderOf(dump)},
-                       {"operating_system", dump.operatingSystem},
+                       {"architecture", ofProcess(architectureLabel(dump.target), vm.architecture)},
+                       {"byte_order", ofProcess(byteOrderOf(dump), vm.byteOrder)},
+                       {"operating_system", ofProcess(dump.operatingSystem, vm.operatingSystem)},
                        {"writer", Value::textOrNull(dump.writer)},
                        {"container", Value::textOrNull(dump.container)},
                        {"bytes", dump.fileBytes},
@@ -60,9 +64,9 @@ Value dumpValue(const Canvas& out, const Dump& dump) {
                        {"stacks_only", dump.stacksOnly},
                        {"process_id", dump.processId == 0 ? Value() : Value(dump.processId)},
                        {"command_line", Value::textOrNull(out.shown(dump.commandLine))},
-                       {"native_threads", dump.threads.size()},
+                       {"native_threads", ofProcess(dump.threads.size())},
                        {"signal", signal},
-                       {"modules", Value::listOf(dump.modules, module)}};
+                       {"modules", ofProcess(Value::listOf(dump.modules, module))}};
 }
 
 Value vmValue(const Canvas& out, const answers::Info& info) {
@@ -71,9 +75,9 @@ Value vmValue(const Canvas& out, const answers::Info& info) {
   const Surroundings& around = info.surroundings;
   return Value::Record{
       {"kind", info.traits->key},
-      {"java_version", vm.javaVersion},
+      {"java_version", info.layout ? Value::textOrNull(vm.javaVersion) : Value(vm.javaVersion)},
       {"build", Value::textOrNull(vm.build)},
-      {"gc", vm.collector},
+      {"gc", info.layout ? Value::textOrNull(vm.collector) : Value(vm.collector)},
       {"gc_mode", Value::textOrNull(vm.collectorMode)},
       {"collecting", vm.collecting},
       {"pointer_size", info.dump.target.pointerSize},
@@ -113,9 +117,29 @@ void addSurroundings(const Surroundings& around, std::vector<InfoFact>& facts) {
     facts.push_back({"Container", *around.inContainer ? "yes, by the VM's own test" : "no"});
 }
 
+std::vector<InfoFact> factsOfHeapDump(const Canvas& out, const answers::Info& info,
+                                      const VmLayout& layout) {
+  const VmInfo& vm = info.vm;
+  std::vector<InfoFact> facts{
+      {"Dump", describeDumpFile(info.dump), true},
+      {"Machine", vm.architecture.empty() ? "" : vm.operatingSystem + " " + vm.architecture, true},
+      {"VM",
+       std::string(info.traits->name) + (vm.javaVersion.empty() ? "" : ", Java " + vm.javaVersion),
+       true},
+      {"Build", vm.build},
+      {"Collector", vm.collector, true},
+      {"Sizes", fmt::format("references={},header={},array-header={},alignment={}, from {}",
+                            layout.references.bytes, layout.objectHeaderBytes,
+                            layout.arrayHeaderBytes, layout.alignment, layout.origin)},
+      {"Command line", out.shown(vm.commandLine), true}};
+  std::erase_if(facts, [](const InfoFact& fact) { return fact.text.empty(); });
+  return facts;
+}
+
 }  // namespace
 
 std::vector<InfoFact> factsOf(const Canvas& out, const answers::Info& info) {
+  if (info.layout) return factsOfHeapDump(out, info, *info.layout);
   const Dump& dump = info.dump;
   const VmInfo& vm = info.vm;
   std::vector<InfoFact> facts{
@@ -168,7 +192,7 @@ void draw(const Canvas& out, const answers::Info& info) {
     return Table::Row{each.commands, each.status, Value::textOrNull(each.reason)};
   };
   const Table abilities = Table::of({"commands", "status", "reason"}, health.abilities, ability);
-  out->setAll({{"dump", dumpValue(out, info.dump)}, {"vm", vmValue(out, info)}});
+  out->setAll({{"dump", dumpValue(out, info.dump, info.vm)}, {"vm", vmValue(out, info)}});
   out->set("health", Value::Record{{"heap_bytes", health.heapBytes},
                                    {"heap_missing_bytes", health.missingHeapBytes},
                                    {"abilities", abilities.toValue()},

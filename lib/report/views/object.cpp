@@ -50,9 +50,9 @@ class ObjectView {
     const auto drawField = [&](const Member& each) {
       const Field& field = *each.field;
       Value::Record record{
-          {"name", field.name}, {"type", typeNameOf(field)}, {"offset", field.offset}};
+          {"name", field.name}, {"type", typeNameOf(field)}, {"offset", offsetValue(field)}};
       if (field.hidden) record.emplace_back("hidden", true);
-      drawMember(fmt::format("+{:<4}{:{}}", field.offset, field.name, nameWidth), each, record);
+      drawMember(fmt::format("{}{:{}}", offsetLabel(field), field.name, nameWidth), each, record);
       return record;
     };
     record_.emplace_back("fields", Value::listOf(fields, drawField));
@@ -124,6 +124,12 @@ class ObjectView {
 };
 
 }  // namespace
+
+Value offsetValue(const Field& field) { return field.hasVmOffset ? Value(field.offset) : Value(); }
+
+std::string offsetLabel(const Field& field) {
+  return field.hasVmOffset ? fmt::format("+{:<4}", field.offset) : "";
+}
 
 Value valueOf(const JavaValue& value) {
   switch (value.type) {

@@ -31,7 +31,7 @@ WaitWords wordsOf(const Thread& thread) {
 
 std::string frameMarks(const Frame& frame, bool withDetail) {
   std::vector<std::string> marks;
-  if (withDetail) marks.emplace_back(nameOf(frame.type));
+  if (withDetail && frame.type != FrameType::unrecorded) marks.emplace_back(nameOf(frame.type));
   if (withDetail && frame.tier) marks.push_back(fmt::format("tier {}", *frame.tier));
   if (withDetail && frame.bci) marks.push_back(fmt::format("bci {}", *frame.bci));
   if (frame.guessed) marks.emplace_back("guessed");
@@ -130,7 +130,7 @@ Value::Record frameRecord(const Frame& frame) {
           {"file", Value::textOrNull(frame.file)},
           {"line", frame.line},
           {"bci", frame.bci},
-          {"type", nameOf(frame.type)},
+          {"type", Value::textOrNull(std::string(nameOf(frame.type)))},
           {"guessed", frame.guessed},
           {"tier", frame.tier},
           {"locked", Value::listOf(frame.lockedObjects, Value::address)}};

@@ -79,8 +79,12 @@ Value drawLocal(const Canvas& out, const answers::Local& slot) {
     value += fmt::format(" ({})", static_cast<int32_t>(slot.value));
   for (const std::string& part : {slot.className, summary})
     if (!part.empty()) value += " " + part;
-  out->print("    {:#014x}  {:10}  {}{}{}{}", slot.address, slot.role, slot.name,
-             slot.name.empty() ? "" : " = ", value, slot.guessed ? " [guessed]" : "");
+  out->print("    {}{:10}  {}{}{}{}",
+             slot.address == 0 && slot.role.ends_with("local")
+                 ? ""
+                 : fmt::format("{:#014x}  ", slot.address),
+             slot.role, slot.name, slot.name.empty() ? "" : " = ", value,
+             slot.guessed ? " [guessed]" : "");
   return Value::Record{{"role", slot.role},
                        {"name", Value::textOrNull(slot.name)},
                        {"address", Value::address(slot.address)},
@@ -152,8 +156,9 @@ void draw(const Canvas& out, answers::ThreadDump threads) {
 
 void draw(const Canvas& out, const answers::Frames& frames) {
   const auto drawFrame = [&](const answers::FrameDetail& frame) {
-    out->print<Style::heading>("#{} {} [{}]", frame.number, describeFrame(frame),
-                               nameOf(frame.type));
+    out->print<Style::heading>(
+        "#{} {}{}", frame.number, describeFrame(frame),
+        frame.type == FrameType::unrecorded ? "" : fmt::format(" [{}]", nameOf(frame.type)));
     Value::Record record = frameRecord(frame);
     record.emplace_back("number", frame.number);
     record.emplace_back("slots", Value::listOf(frame.locals, std::bind_front(drawLocal, out)));

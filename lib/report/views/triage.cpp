@@ -29,17 +29,20 @@ std::string describeStates(const std::vector<Thread>& threads) {
 
 Value drawOccupancy(const Canvas& out, const answers::HeapOccupancy& heap) {
   out->fact("Heap",
-            fmt::format("{} in {}, dead ones included: {:.0f}% of {}", humanBytes(heap.total.bytes),
-                        countOf(heap.total.instances, "object"), heap.share() * 100,
-                        humanBytes(heap.limitBytes())));
+            fmt::format("{} in {}, dead ones included{}", humanBytes(heap.total.bytes),
+                        countOf(heap.total.instances, "object"),
+                        heap.limitBytes() == 0 ? ""
+                                               : fmt::format(": {:.0f}% of {}", heap.share() * 100,
+                                                             humanBytes(heap.limitBytes()))));
   std::vector<std::string> largest;
   for (const HistogramRow& row : firstOf(heap.rows, kTriageClasses))
     largest.push_back(fmt::format("{} {}", row.name, humanBytes(row.tally.bytes)));
   out->fact("Largest", fmt::to_string(fmt::join(largest, ", ")));
-  return Value::Record{{"objects", heap.total.instances},
-                       {"object_bytes", heap.total.bytes},
-                       {"committed_bytes", heap.committedBytes},
-                       {"max_bytes", heap.maxBytes}};
+  return Value::Record{
+      {"objects", heap.total.instances},
+      {"object_bytes", heap.total.bytes},
+      {"committed_bytes", heap.committedBytes == 0 ? Value() : Value(heap.committedBytes)},
+      {"max_bytes", heap.maxBytes}};
 }
 
 std::string describeHealth(const Diagnostics& damage) {

@@ -3,6 +3,7 @@
 #include "analysis/answers/classes.h"
 #include "analysis/answers/events.h"
 #include "analysis/answers/gates.h"
+#include "analysis/answers/indexes.h"
 #include "analysis/answers/overview.h"
 #include "report/canvas.h"
 
@@ -45,6 +46,7 @@ void draw(const Canvas& out, answers::Properties properties);
 void draw(const Canvas& out, const answers::Native& native);
 void draw(const Canvas& out, answers::CallSites sites);
 void draw(const Canvas& out, answers::Diff diff);
+void draw(const Canvas& out, const answers::Indexes& indexes);
 void draw(const Canvas& out, const std::vector<Outcome>& outcomes);
 
 struct WrittenFile {
@@ -53,6 +55,11 @@ struct WrittenFile {
   std::optional<uint64_t> objects;
 };
 void draw(const Canvas& out, const WrittenFile& file);
+
+/// Null where the source does not record it.
+Value offsetValue(const Field& field);
+/// "+12  ", or nothing.
+std::string offsetLabel(const Field& field);
 
 /// The JSON keys of an answer, for another to hold.
 template <class Answer>

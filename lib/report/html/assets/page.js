@@ -32,7 +32,8 @@ function figuresView({triage: {dump, vm, heap, hangs}, retained, threads}) {
   const add = (value, caption) =>
       figures.append(make("div", "figure", make("b", "", value), make("span", "faint", caption)));
   if (vm) {
-    add(`Java ${vm.java_version}`, `${vm.kind === "openj9" ? "OpenJ9" : "HotSpot"}, ${vm.gc}`);
+    const name = vm.kind === "openj9" ? "OpenJ9" : vm.kind === "art" ? "Android" : "HotSpot";
+    add(`Java ${vm.java_version || ""}`, vm.gc ? `${name}, ${vm.gc}` : name);
   }
   if (heap) add(bytesText(heap.object_bytes), `in ${countText(heap.objects, "object")}`);
   if (retained.answer) {
@@ -43,7 +44,8 @@ function figuresView({triage: {dump, vm, heap, hangs}, retained, threads}) {
     const count = threads.answer.groups.reduce((sum, group) => sum + group.threads.length, 0);
     add(countText(count, "thread"), countText(hangs.length, "hang"));
   }
-  add(bytesText(dump.bytes), `${dump.operating_system} ${dump.architecture} dump`);
+  add(bytesText(dump.bytes),
+      dump.architecture ? `${dump.operating_system} ${dump.architecture} dump` : "heap dump");
   return figures;
 }
 

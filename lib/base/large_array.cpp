@@ -1,4 +1,4 @@
-#include "analysis/graph/large_array.h"
+#include "base/large_array.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -21,6 +21,8 @@ class Pages {
  public:
   /// Throws Unanswerable if the system has no room for them.
   Pages(const MemoryBudget& budget, uint64_t bytes);
+  /// Another's, which are only read, and never given back.
+  explicit Pages(const void* borrowed) : data_(const_cast<void*>(borrowed)) {}
   Pages(Pages&& other) noexcept;
   Pages& operator=(Pages&& other) noexcept;
   ~Pages() { shrink(0); }
@@ -52,6 +54,14 @@ class LargeArray {
   explicit LargeArray(const MemoryBudget& budget, uint64_t size = 0)
       : pages_(budget, size * sizeof(T)), size_(size) {}
 
+  /// A constant view of elements that outlive it.
+  static LargeArray borrowing(const void* elements, uint64_t size) {
+    LargeArray view(MemoryBudget{});
+    view.pages_ = Pages(elements);
+    view.size_ = size;
+    return view;
+  }
+
   uint64_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   bool inFile() const { return pages_.inFile(); }
@@ -69,6 +79,9 @@ class LargeArray {
       grow();
     begin()[size_++] = value;
   }
+
+  /// Keeps the room for append().
+  void clear() { size_ = 0; }
 
   /// Drops the elements past `size`, and the room that append() had set aside.
   void truncate(uint64_t size) {

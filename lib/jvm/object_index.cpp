@@ -1,4 +1,4 @@
-#include "analysis/graph/object_index.h"
+#include "jvm/object_index.h"
 
 #include "base/errors.h"
 #include "base/text.h"
@@ -13,7 +13,7 @@ constexpr uint64_t kMaxHeapRangeBytes = uint64_t{1} << 48;
 
 ObjectIndex::ObjectIndex(const MemoryBudget& budget, unsigned alignment)
     : budget_(budget),
-      alignmentBits_(static_cast<unsigned>(std::countr_zero(std::clamp(alignment, 4U, 256U)))),
+      alignmentBits_(static_cast<unsigned>(std::countr_zero(std::clamp(alignment, 1U, 256U)))),
       alignmentMask_((uint64_t{1} << alignmentBits_) - 1),
       directory_(budget),
       starts_(budget) {}
@@ -23,6 +23,25 @@ void ObjectIndex::refuseMore() {
       "the heap has more than {} objects, the most that the object graph holds; 'histo' has no "
       "such limit",
       withCommas(kMaxObjects));
+}
+
+void ObjectIndex::setPages(std::vector<uint64_t> pages) {
+  pages_ = std::move(pages);
+  finish();
+}
+
+void ObjectIndex::setStarts(const Bitmap& positions) {
+  if (positions.count() > kMaxObjects) refuseMore();
+  starts_ = RankedSet(budget_, positions);
+}
+
+ObjectId ObjectIndex::findAtOrBefore(Address address) const {
+  const auto page = std::ranges::lower_bound(pages_, address >> kPageBits);
+  const auto pageIndex = static_cast<uint64_t>(page - pages_.begin());
+  const bool isInPage = page != pages_.end() && *page == address >> kPageBits;
+  const uint32_t count =
+      starts_.countBelow(isInPage ? positionIn(pageIndex, address) + 1 : positionIn(pageIndex, 0));
+  return count == 0 ? kNoObject : count - 1;
 }
 
 void ObjectIndex::finish() {

@@ -2,8 +2,9 @@
 
 #include <array>
 #include <bit>
+#include <tuple>
 
-#include "analysis/graph/large_array.h"
+#include "base/large_array.h"
 
 namespace jddr {
 
@@ -88,7 +89,11 @@ class Bitmap {
     forEach(0, UINT64_MAX, visit);
   }
 
+  static auto partsOf(auto& self) { return std::tie(self.words_); }
+
  private:
+  friend class RankedSet;
+
   static uint64_t maskOf(uint64_t index) { return uint64_t{1} << index % 64; }
   uint64_t word(uint64_t index) const { return __atomic_load_n(&words_[index], __ATOMIC_RELAXED); }
   void setWord(uint64_t index, uint64_t value) {
@@ -105,6 +110,19 @@ class RankedSet {
   static constexpr uint32_t kAbsent = UINT32_MAX;
 
   explicit RankedSet(const MemoryBudget& budget) : blocks_(budget), samples_(budget) {}
+  /// Of fewer than kAbsent members.
+  RankedSet(const MemoryBudget& budget, const Bitmap& members)
+      : blocks_(budget, members.words_.size()),
+        samples_(budget, (members.count() + kSampleEvery - 1) / kSampleEvery) {
+    uint64_t sampled = 0;
+    for (uint64_t index = 0; index < blocks_.size(); ++index) {
+      blocks_[index] = {members.words_[index], size_};
+      size_ += bits::countOnes(members.words_[index]);
+      while (sampled * kSampleEvery < size_) samples_[sampled++] = index;
+    }
+  }
+
+  static auto partsOf(auto& self) { return std::tie(self.blocks_, self.samples_, self.size_); }
 
   uint32_t size() const { return size_; }
 

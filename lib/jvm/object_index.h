@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "analysis/graph/bits.h"
 #include "base/address.h"
+#include "base/bits.h"
 
 namespace jddr {
 
@@ -33,6 +33,20 @@ class ObjectIndex {
   /// Call it after the last append() and before the first find().
   void finish();
 
+  /// In place of append() and finish(), for addresses in any order: give the pages that they are
+  /// in, sorted, and then the positionOf() each. Throws Unanswerable past kMaxObjects.
+  void setPages(std::vector<uint64_t> pages);
+  uint64_t positionCount() const { return pages_.size() << kPageBits >> alignmentBits_; }
+  void setStarts(const Bitmap& positions);
+
+  static constexpr unsigned kPageBits = 18;
+  static constexpr uint64_t kNowhere = UINT64_MAX;
+
+  static auto partsOf(auto& self) {
+    return std::tie(self.alignmentBits_, self.alignmentMask_, self.pages_, self.firstPage_,
+                    self.directory_, self.starts_);
+  }
+
   uint32_t size() const { return starts_.size(); }
 
   /// kNoObject if no object starts there.
@@ -42,6 +56,8 @@ class ObjectIndex {
   void prefetchPosition(Address address) const { starts_.prefetchValue(positionOf(address)); }
 
   Address addressOf(ObjectId object) const { return addressAt(starts_.member(object)); }
+  /// The last object that starts at or before `address`, or kNoObject.
+  ObjectId findAtOrBefore(Address address) const;
 
   // The same in steps, for loops that overlap their cache misses. A position is a member of
   // starts().
@@ -59,9 +75,7 @@ class ObjectIndex {
   }
 
  private:
-  static constexpr unsigned kPageBits = 18;
   static constexpr uint64_t kPageMask = (uint64_t{1} << kPageBits) - 1;
-  static constexpr uint64_t kNowhere = UINT64_MAX;
 
   [[noreturn]] static void refuseMore();
 

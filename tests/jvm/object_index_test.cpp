@@ -1,4 +1,4 @@
-#include "analysis/graph/object_index.h"
+#include "jvm/object_index.h"
 
 #include <random>
 

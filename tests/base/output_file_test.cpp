@@ -1,4 +1,4 @@
-#include "report/files/output_file.h"
+#include "base/output_file.h"
 
 #include <fstream>
 

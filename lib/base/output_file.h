@@ -22,6 +22,8 @@ class OutputFile {
 
   /// Unbuffered. This and commit() throw Unanswerable if the disk refuses.
   void write(std::string_view bytes);
+  /// Leaves a hole, which reads as zeros once something is written after it. Not for a pipe.
+  void skip(uint64_t bytes);
   void commit();
 
   uint64_t size() const { return size_; }

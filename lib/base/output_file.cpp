@@ -1,4 +1,4 @@
-#include "report/files/output_file.h"
+#include "base/output_file.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -55,6 +55,12 @@ void OutputFile::write(std::string_view bytes) {
     if (written < 0) throw Unanswerable(cannotWrite(path_, std::strerror(errno)));
     bytes.remove_prefix(static_cast<size_t>(written));
   }
+}
+
+void OutputFile::skip(uint64_t bytes) {
+  size_ += bytes;
+  if (lseek(descriptor_, static_cast<off_t>(bytes), SEEK_CUR) < 0)
+    throw Unanswerable(cannotWrite(path_, std::strerror(errno)));
 }
 
 void OutputFile::commit() {
