@@ -160,7 +160,8 @@ void EdgeReader::flush() {
     if (slots[i] != kNull) edge.to = index.starts().rankOf(slots[i]);
     if (edge.to != kNoObject) [[likely]] {
       edges_[kept++] = edge;
-    } else if (slots[i] != kNull && damage_.danglingReferences++ == 0) {
+    } else if (slots[i] != kNull && !graph_.mayDangle(sources_[edge.from]) &&
+               damage_.danglingReferences++ == 0) {
       damage_.firstDanglingSource = index.addressOf(sources_[edge.from]);
     }
   }

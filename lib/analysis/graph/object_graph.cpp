@@ -110,6 +110,12 @@ void ObjectGraph::addRoots(std::vector<Root> roots, Diagnostics& diagnostics) {
          jvm_.store() == nullptr || !jvm_.store()->mayOmitTargets()});
   }
   std::ranges::stable_sort(roots_, {}, preferenceOf);
+  // HotSpot holds the classes of its CDS archive in such an array, and dumps only the loaded ones.
+  if (jvm_.store() == nullptr || !jvm_.store()->mayOmitTargets()) return;
+  for (const GraphRoot& root : roots_)
+    if (root.kind == RootKind::jniGlobal && classOf(root.id).name == "java.lang.Object[]")
+      archiveArrays_.push_back(root.id);
+  std::ranges::sort(archiveArrays_);
 }
 
 void ObjectGraph::addClassEdges(std::vector<Root>& roots, Diagnostics& diagnostics) {

@@ -86,6 +86,9 @@ class ObjectGraph {
   /// The same, but kNoObject if it is a lasting root, as no reference to one changes any answer.
   ObjectId unrootedMirrorOf(uint32_t classIndex) const { return unrootedMirrors_[classIndex]; }
 
+  /// Whether its references to no object are known to be harmless.
+  bool mayDangle(ObjectId id) const { return std::ranges::binary_search(archiveArrays_, id); }
+
   /// Sorted by source.
   const std::vector<ImpliedEdge>& impliedEdges() const { return implied_; }
   std::span<const ImpliedEdge> impliedEdgesOf(ObjectId id) const {
@@ -120,6 +123,7 @@ class ObjectGraph {
   std::unordered_map<ObjectId, const Class*> mirrored_;
   uint64_t fingerprint_ = 0;
   std::vector<ObjectId> inferred_;
+  std::vector<ObjectId> archiveArrays_;
 };
 
 /// The fewest objects from which all those can be reached that no root leads to, even weakly.

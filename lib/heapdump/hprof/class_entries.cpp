@@ -1,5 +1,6 @@
 #include "heapdump/hprof/class_entries.h"
 
+#include <cctype>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -89,7 +90,9 @@ std::string nameOfLoaded(std::string_view name) {
   std::string source(name);
   Diagnostics().attempt({}, [&] { source = sourceNameOfClass(name); });  // Else as it is.
   // A hidden class, which Class.getName() spells with a slash.
-  if (const size_t suffix = source.rfind("+0x"); suffix != std::string::npos) source[suffix] = '/';
+  if (const size_t suffix = source.rfind('+');
+      suffix != std::string::npos && std::isdigit(static_cast<uint8_t>(source[suffix + 1])) != 0)
+    source[suffix] = '/';
   return source;
 }
 

@@ -45,7 +45,7 @@ class HprofFile : public heapdump::ObjectFile {
     if (options.layout.empty()) takeNotedSizes();
     reportClassless(dump.damage);
     isWhole_ = dump.damage.complete();
-    dump.target.pointerSize = outline_.idBytes;
+    dump.target.pointerSize = sizes_.wordBytes;
     dump.writer = "version " + outline_.version + (outline_.noteTexts.empty() ? "" : ", by jddr");
   }
 
@@ -69,7 +69,7 @@ class HprofFile : public heapdump::ObjectFile {
       if (rows[0][3] != 0) info.maxHeapBytes = rows[0][3];
     }
     describeVmByProperties(jvm, info);
-    info.compressedReferences = layout_.references.bytes < outline_.idBytes;
+    info.compressedReferences = layout_.references.bytes < sizes_.wordBytes;
     return info;
   }
 

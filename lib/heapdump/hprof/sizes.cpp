@@ -11,26 +11,31 @@
 namespace jddr::hprof {
 namespace {
 
-/// HotSpot adds fields of its own to these, or pads them against false sharing, by at most so many
-/// bytes. Neither is in the file, so they and their subclasses are measured.
-constexpr uint64_t kInjected = 32, kPadded = 3 * 128 + kInjected;
-constexpr std::pair<std::string_view, uint64_t> kExtendedClasses[] = {
-    {"java.lang.Thread", kPadded},
-    {"java.lang.ClassLoader", kInjected},
-    {"java.lang.Module", kInjected},
-    {"java.lang.InternalError", kInjected},
-    {"java.lang.StackFrameInfo", kInjected},
-    {"java.lang.invoke.MemberName", kInjected},
-    {"java.lang.invoke.ResolvedMethodName", kInjected},
-    {"java.lang.invoke.CallSite", kInjected},
-    {"java.lang.invoke.MethodHandleNatives$CallSiteContext", kInjected},
-    {"java.util.concurrent.ConcurrentHashMap$CounterCell", kPadded},
-    {"java.util.concurrent.atomic.Striped64$Cell", kPadded},
-    {"java.util.concurrent.Exchanger$Node", kPadded},
-    {"java.util.concurrent.Exchanger$Slot", kPadded},
-    {"java.util.concurrent.ForkJoinPool", kPadded},
-    {"java.util.concurrent.ForkJoinPool$WorkQueue", kPadded},
-    {"java.util.concurrent.SubmissionPublisher$BufferedSubscription", 2 * kPadded}};
+/// HotSpot adds fields of its own to these, or pads them against false sharing. Neither is in the
+/// file, so they and their subclasses are measured where that can be done.
+struct ExtendedClass {
+  std::string_view name;
+  uint32_t usualBytes;
+  uint32_t mostBytes;
+};
+constexpr uint32_t kInjected = 32, kPadding = 2 * 128, kPadded = 3 * 128 + kInjected;
+constexpr ExtendedClass kExtendedClasses[] = {
+    {"java.lang.Thread", kPadding, kPadded},
+    {"java.lang.ClassLoader", 8, kInjected},
+    {"java.lang.Module", 8, kInjected},
+    {"java.lang.InternalError", 0, kInjected},
+    {"java.lang.StackFrameInfo", 0, kInjected},
+    {"java.lang.invoke.MemberName", 8, kInjected},
+    {"java.lang.invoke.ResolvedMethodName", 8, kInjected},
+    {"java.lang.invoke.CallSite", 0, kInjected},
+    {"java.lang.invoke.MethodHandleNatives$CallSiteContext", 16, kInjected},
+    {"java.util.concurrent.ConcurrentHashMap$CounterCell", kPadding, kPadded},
+    {"java.util.concurrent.atomic.Striped64$Cell", kPadding, kPadded},
+    {"java.util.concurrent.Exchanger$Node", kPadding, kPadded},
+    {"java.util.concurrent.Exchanger$Slot", kPadding, kPadded},
+    {"java.util.concurrent.ForkJoinPool", kPadding, kPadded},
+    {"java.util.concurrent.ForkJoinPool$WorkQueue", kPadding, kPadded},
+    {"java.util.concurrent.SubmissionPublisher$BufferedSubscription", 2 * kPadding, 2 * kPadded}};
 
 /// The settings that decide a layout. 0 stands for one that is not known.
 struct Settings {
@@ -91,6 +96,13 @@ Settings settingsInUnsafe(const std::vector<ClassEntry>& classes) {
   return {};
 }
 
+/// The old HPROF agent's ids have 4 bytes in any VM.
+unsigned wordBytesOf(const Outline& outline, const std::vector<ClassEntry>& classes) {
+  const ClassEntry* unsafe = findEntry(classes, "sun.misc.Unsafe");
+  const Member* size = unsafe != nullptr ? unsafe->staticNamed("ADDRESS_SIZE") : nullptr;
+  return size != nullptr && size->value == 8 ? 8 : outline.idBytes;
+}
+
 /// Places fields as HotSpot does: the widest first, and references last, each in the smallest gap
 /// that has room. See fieldLayoutBuilder.cpp.
 class FieldPacker {
@@ -132,7 +144,7 @@ class SizeFinder {
  public:
   SizeFinder(const Outline& outline, const Survey& survey, const std::vector<ClassEntry>& classes)
       : classes_(classes),
-        idBytes_(outline.idBytes),
+        wordBytes_(wordBytesOf(outline, classes)),
         isAndroid_(outline.version == "1.0.3"),
         mirrorClass_(findEntry(classes, "java.lang.Class")),
         gaps_(classes.size(), UINT64_MAX) {
@@ -166,16 +178,19 @@ class SizeFinder {
     for (uint8_t code = 0; code < sizes.arrayBases.size(); ++code)
       sizes.arrayBases[code] = static_cast<uint32_t>(alignUp(
           sizes.layout.arrayHeaderBytes, std::max(bytesOfCode(code, settings.references), 1U)));
-    if (idsAreAddresses && !wasChosen) measureExtended(sizes.instanceBytes);
+    // ZGC and Shenandoah write objects as they trace them, so that the next may be anywhere.
+    const bool isInOrder = idsAreAddresses && fit.exact > 4 * fit.loose;
+    if (!isAndroid_) extend(sizes, isInOrder && !wasChosen);
     addMirrors(sizes, idsAreAddresses && !wasChosen);
 
+    sizes.wordBytes = wordBytes_;
     sizes.layout.origin = wasChosen          ? "--layout"
                           : isAndroid_       ? "the sizes that Android records"
-                          : told.header != 0 ? "the constants of Unsafe, and the addresses"
+                          : told.header != 0 ? "the constants of Unsafe"
                           : idsAreAddresses  ? "the addresses"
                                              : "the size of its ids alone";
     if (!wasChosen && !isAndroid_ &&
-        (idsAreAddresses ? fit.impossible * 20 > fit.exact : idBytes_ == 8))
+        (idsAreAddresses ? fit.impossible * 20 > fit.exact : wordBytes_ == 8))
       diagnostics.warn(
           "the file does not show how objects were laid out, so their sizes are "
           "estimates; 'layout' shows what was taken, and --layout changes it");
@@ -183,10 +198,12 @@ class SizeFinder {
   }
 
  private:
-  /// How many classes' instances would just fill the least gap after one, or overlap the next.
+  /// How many classes' instances would just fill the least gap after one, overlap the next object,
+  /// or leave room.
   struct Fit {
     size_t exact = 0;
     size_t impossible = 0;
+    size_t loose = 0;
   };
 
   size_t indexOf(const ClassEntry& entry) const {
@@ -210,12 +227,13 @@ class SizeFinder {
     for (size_t index = 0; index < sizes.size(); ++index) {
       if (gaps_[index] == sizes[index]) ++fit.exact;
       if (gaps_[index] < sizes[index]) ++fit.impossible;
+      if (gaps_[index] > sizes[index] && gaps_[index] != UINT64_MAX) ++fit.loose;
     }
     return fit;
   }
 
   Settings bestFitting(unsigned alignment) const {
-    if (idBytes_ == 4) return {4, 8, 12, alignment};
+    if (wordBytes_ == 4) return {4, 8, 12, alignment};
     Settings best{4, 12, 16, alignment};
     for (const Settings& other : {Settings{8, 16, 24, alignment},
                                   {8, 12, 16, alignment},
@@ -227,15 +245,15 @@ class SizeFinder {
   }
 
   VmLayout layoutOf(const Settings& settings) const {
-    const bool isCompact = idBytes_ == 8 && settings.header == 8;
+    const bool isCompact = wordBytes_ == 8 && settings.header == 8;
     return {.references = {settings.references},
             .classPointers = {settings.header == 16 ? 8U : 4U},
             .alignment = settings.alignment,
             .objectHeaderBytes = settings.header,
-            .arrayHeaderBytes = settings.arrayHeader != 0 ? settings.arrayHeader
-                                : isCompact
-                                    ? 12
-                                    : static_cast<unsigned>(alignUp(settings.header + 4, idBytes_)),
+            .arrayHeaderBytes =
+                settings.arrayHeader != 0 ? settings.arrayHeader
+                : isCompact               ? 12
+                            : static_cast<unsigned>(alignUp(settings.header + 4, wordBytes_)),
             .compactHeaders = isCompact};
   }
 
@@ -256,15 +274,22 @@ class SizeFinder {
     return sizes;
   }
 
-  void measureExtended(std::vector<uint32_t>& sizes) const {
-    std::vector<uint64_t> allowances(classes_.size());
+  void extend(Sizes& sizes, bool mayMeasure) const {
+    std::vector<ExtendedClass> kinds(classes_.size());
     for (size_t index = 0; index < classes_.size(); ++index) {
       const ClassEntry& each = classes_[index];
-      if (each.super != nullptr) allowances[index] = allowances[indexOf(*each.super)];
-      for (const auto& [name, allowance] : kExtendedClasses)
-        if (each.loader == 0 && each.name == name) allowances[index] = allowance;
-      if (gaps_[index] - sizes[index] <= allowances[index])
-        sizes[index] = static_cast<uint32_t>(gaps_[index]);
+      ExtendedClass& kind = kinds[index];
+      if (each.super != nullptr) kind = kinds[indexOf(*each.super)];
+      for (const ExtendedClass& known : kExtendedClasses)
+        if (each.loader == 0 && each.name == known.name) kind = known;
+      // A thread was padded from JDK 8 until it could be a virtual one.
+      if (each.name == "java.lang.Thread" &&
+          (each.hasField("holder") || !each.hasField("threadLocalRandomSeed")))
+        kind.usualBytes = each.hasField("holder") ? 8 : 0;
+      uint32_t& bytes = sizes.instanceBytes[index];
+      bytes = static_cast<uint32_t>(mayMeasure && gaps_[index] - bytes <= kind.mostBytes
+                                        ? gaps_[index]
+                                        : alignUp(bytes + kind.usualBytes, sizes.layout.alignment));
     }
   }
 
@@ -285,7 +310,7 @@ class SizeFinder {
     const uint64_t bare =
         mayMeasure && least - declared <= kMostAdded
             ? least
-            : alignUp(declared + 2 * idBytes_ + 8 + 3 * references, sizes.layout.alignment);
+            : alignUp(declared + 2 * wordBytes_ + 8 + 3 * references, sizes.layout.alignment);
     if (mirrorClass_) sizes.instanceBytes[indexOf(*mirrorClass_)] = static_cast<uint32_t>(bare);
     for (const uint64_t bytes : statics)
       sizes.mirrorBytes.push_back(
@@ -293,7 +318,7 @@ class SizeFinder {
   }
 
   const std::vector<ClassEntry>& classes_;
-  unsigned idBytes_;
+  unsigned wordBytes_;
   bool isAndroid_;
   const ClassEntry* mirrorClass_;
   std::vector<uint64_t> gaps_;  ///< As InstanceTally::leastGap.
@@ -307,6 +332,7 @@ std::optional<Sizes> notedSizes(const Outline& outline, const std::vector<ClassE
   if ((column(0) != 4 && column(0) != 8) || !std::has_single_bit(column(2))) return std::nullopt;
   Sizes sizes{
       {{column(0)}, {column(1)}, column(2), column(3), column(4), column(5) != 0}, {}, column(6)};
+  sizes.wordBytes = outline.idBytes;
   sizes.layout.origin = "the notes that jddr wrote into it";
   sizes.arrayBases[kReferenceCode] = column(7);
   for (size_t index = 0; index < kPrimitiveLetters.size(); ++index)

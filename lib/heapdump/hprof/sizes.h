@@ -19,6 +19,7 @@ struct Sizes {
   // For each ClassEntry.
   std::vector<uint32_t> instanceBytes;
   std::vector<uint32_t> mirrorBytes;  ///< 0 for a class that had no java.lang.Class object.
+  unsigned wordBytes = 8;
 };
 
 /// Takes them from an export's notes, or works them out as the VM would have laid the objects out.

@@ -46,8 +46,7 @@ class ClassWriter {
     entries_.u2(0);  // Constant pool entries.
 
     std::vector<StaticValue> statics;
-    if (klass.state == ClassState::loaded)
-      diagnostics.attempt("the statics of " + klass.name, [&] { addStatics(klass, statics); });
+    diagnostics.attempt("the statics of " + klass.name, [&] { addStatics(klass, statics); });
     if (statics.size() > kMaxStatics) {
       diagnostics.add(klass.address, fmt::format("HPROF holds only {} of the references of {}",
                                                  withCommas(kMaxStatics), klass.name));
@@ -104,8 +103,9 @@ class ClassWriter {
   // HPROF has no place for the fields of a java.lang.Class object or for its constants. As
   // HotSpot does, we write them as statics with names in angle brackets.
   void addStatics(const Class& klass, std::vector<StaticValue>& statics) const {
-    for (const Field& field : classes_.fields(klass).statics)
-      if (isExported(field)) statics.push_back({field.name, reader_.read(0, field)});
+    if (klass.state == ClassState::loaded)
+      for (const Field& field : classes_.fields(klass).statics)
+        if (isExported(field)) statics.push_back({field.name, reader_.read(0, field)});
     if (plans_[klass.index].id != klass.mirror) return;
     graph_.forEachReference(graph_.mirrorOf(klass.index), [&](Address target, const Link& link) {
       if (link.isStatic() || link.label == kClassLabel || link.label == kSuperclassLabel ||

@@ -31,9 +31,32 @@ void noteVm(const Jvm& jvm, Names& names) {
   note.end();
 }
 
-void noteUnusualSizes(const ObjectGraph& graph, const Bitmap* only, Names& names) {
+void noteEdges(const ObjectGraph& graph, const Bitmap* only, std::span<const ObjectId> bareMirrors,
+               Names& names) {
+  Note edges(names, "edges");
+  const ObjectIndex& index = graph.objects().index();
+  // A class's own are among its statics.
+  for (const ImpliedEdge& edge : graph.impliedEdges())
+    if (graph.mirroredBy(edge.from) == nullptr && edge.label != kDefinedClassLabel &&
+        (only == nullptr || only->has(edge.from)))
+      edges.add({index.addressOf(edge.from), index.addressOf(edge.to),
+                 names.idOf(std::string(edge.label))});
+  // A reader takes no java.lang.Class to have fields, as a class's record has none.
+  for (const ObjectId id : bareMirrors) {
+    Diagnostics().attempt({}, [&] {  // The objects' writer reports it.
+      graph.forEachReference(id, [&](Address target, const Link& link) {
+        if (link.field != nullptr)
+          edges.add({index.addressOf(id), target, names.idOf("<" + link.name() + ">")});
+      });
+    });
+  }
+  edges.end();
+}
+
+void noteObjects(const ObjectGraph& graph, const Bitmap* only, const std::vector<ClassPlan>& plans,
+                 Names& names) {
   const ObjectModel& model = graph.model();
-  const auto isUnusual = [&](const ObjectShape& shape) {
+  const auto hasUnusualSize = [&](const ObjectShape& shape) {
     const Class& klass = graph.jvm().classes().all()[shape.classIndex];
     if (!klass.isArray()) return shape.bytes != klass.instanceBytes;
     const uint64_t data =
@@ -42,11 +65,19 @@ void noteUnusualSizes(const ObjectGraph& graph, const Bitmap* only, Names& names
            std::max(alignUp(model.arrayBase(klass.elementType) + data, model.layout().alignment),
                     leastArrayBytesOf(graph.jvm()));
   };
+  const auto isNoted = [&](const ObjectShape& shape) {
+    return plans[shape.classIndex].isMirrorClass || hasUnusualSize(shape);
+  };
   Note sizes(names, "sizes");
-  for (const ObjectId id : graph.objects().withShape(isUnusual))
-    if ((only == nullptr || only->has(id)) && graph.mirroredBy(id) == nullptr)
-      sizes.add({graph.objects()[id].address, graph.objects()[id].bytes});
+  std::vector<ObjectId> bareMirrors;
+  for (const ObjectId id : graph.objects().withShape(isNoted)) {
+    if ((only != nullptr && !only->has(id)) || graph.mirroredBy(id) != nullptr) continue;
+    const ObjectShape& shape = graph.objects().shapeOf(id);
+    if (hasUnusualSize(shape)) sizes.add({graph.objects()[id].address, shape.bytes});
+    if (plans[shape.classIndex].isMirrorClass) bareMirrors.push_back(id);
+  }
   sizes.end();
+  noteEdges(graph, only, bareMirrors, names);
 }
 
 }  // namespace
@@ -64,7 +95,7 @@ void Note::end() {
 void writeNotes(const ObjectGraph& graph, const Bitmap* only, const std::vector<ClassPlan>& plans,
                 Names& names) {
   noteVm(graph.jvm(), names);
-  noteUnusualSizes(graph, only, names);
+  noteObjects(graph, only, plans, names);
 
   Note classes(names, "classes");
   for (const Class& klass : graph.jvm().classes().all()) {
@@ -75,16 +106,6 @@ void writeNotes(const ObjectGraph& graph, const Bitmap* only, const std::vector<
                    static_cast<uint64_t>(klass.state)});
   }
   classes.end();
-
-  // A class's own are among its statics.
-  Note edges(names, "edges");
-  const ObjectIndex& index = graph.objects().index();
-  for (const ImpliedEdge& edge : graph.impliedEdges())
-    if (graph.mirroredBy(edge.from) == nullptr && edge.label != kDefinedClassLabel &&
-        (only == nullptr || only->has(edge.from)))
-      edges.add({index.addressOf(edge.from), index.addressOf(edge.to),
-                 names.idOf(std::string(edge.label))});
-  edges.end();
 }
 
 }  // namespace jddr::hprof
