@@ -18,6 +18,8 @@ HeapCensus takeCensus(const Jvm& jvm, Work& work);
 struct HistogramRow {
   std::string name;
   Tally tally;
+
+  static auto partsOf(auto& self) { return std::tie(self.name, self.tally); }
 };
 
 struct Histogram {

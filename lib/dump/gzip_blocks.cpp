@@ -44,12 +44,14 @@ std::optional<Unpacked> unpackGzipBlocks(Bytes file, Work& work) {
   const uint64_t blockBytes = parseCount(comment.substr(kBlockSizeComment.size())).value_or(0);
   if (blockBytes == 0 || blockBytes > kMaxBlockBytes) return std::nullopt;
 
-  // With no flags and no time.
-  constexpr std::string_view kLaterStart("\x1F\x8B\x08\0\0\0\0\0", 8);
+  constexpr std::string_view kMemberStart = "\x1F\x8B\x08";
+  const std::string_view text = bytesAsText(file);
   std::vector<uint64_t> starts;
   for (size_t start = 0; start != std::string_view::npos;
-       start = bytesAsText(file).find(kLaterStart, start + 1))
-    starts.push_back(start);
+       start = text.find(kMemberStart, start + 1))
+    if (start + kGzipHeaderBytes < file.size() &&
+        load<uint32_t>(&file[start + 4], std::endian::little) == 0)
+      starts.push_back(start);  // HotSpot gives a member no time.
 
   Unpacked result{.container = "gzip"};
   ScratchFile& unpacked = result.files.emplace_back();

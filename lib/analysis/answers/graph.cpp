@@ -30,10 +30,6 @@ RootPaths shortestOnly(const Inquiry& inquiry, ObjectId object, SlotFilter filte
   return path ? RootPaths{{std::move(*path)}, 1} : RootPaths{};
 }
 
-Tally liveHeapOf(const DominatorTree& tree) {
-  return {tree.marking().nodeCount() - 1, tree.liveBytes()};
-}
-
 Retainer retainerAt(const DominatorTree& tree, Node node) {
   const uint64_t bytes = tree.retainedBytes(node);
   Retainer retainer{
@@ -51,23 +47,13 @@ Retainer retainerAt(const DominatorTree& tree, Node node) {
   return retainer;
 }
 
-/// A node may have millions of children, and text shows a few: sort the rest only if asked.
+/// The rest are sorted only if they are asked for.
 Rows<Retainer> childrenBySize(const DominatorTree& tree, Node parent) {
-  const auto state =
-      std::make_shared<std::pair<std::vector<Node>, size_t>>(tree.unsortedChildren(parent), 0);
-  const auto at = [&tree, state](size_t index) {
-    constexpr size_t kFirstSorted = 1000;
-    auto& [nodes, sorted] = *state;
-    if (index >= sorted) {
-      const auto isLarger = [&](Node left, Node right) { return tree.isLarger(left, right); };
-      sorted = index < kFirstSorted ? std::min(kFirstSorted, nodes.size()) : nodes.size();
-      const auto end = nodes.begin() + static_cast<ptrdiff_t>(sorted);
-      std::nth_element(nodes.begin(), end, nodes.end(), isLarger);
-      std::sort(nodes.begin(), end, isLarger);
-    }
-    return retainerAt(tree, nodes[index]);
-  };
-  return {state->first.size(), at};
+  const auto children = std::make_shared<LargestChildren>(tree.largestChildren(parent));
+  return {children->total, [&tree, parent, children](size_t index) {
+            if (index >= children->nodes.size()) children->nodes = tree.children(parent);
+            return retainerAt(tree, children->nodes[index]);
+          }};
 }
 
 }  // namespace
@@ -130,19 +116,27 @@ Dominators dominators(const Inquiry& inquiry, std::optional<Address> address) {
   const ObjectGraph& graph = objectGraphOf(inquiry.session, inquiry.work);
   const ObjectId id = address ? graph.require(*address) : kNoObject;
   const DominatorTree& tree = dominatorTreeOf(inquiry.session, inquiry.work);
-  if (!address) return {.liveHeap = liveHeapOf(tree), .children = childrenBySize(tree, kRootNode)};
+  if (!address) return {.liveHeap = tree.liveHeap(), .children = childrenBySize(tree, kRootNode)};
   const Node node = tree.marking().nodeOf(id);
-  if (node == kRootNode)
-    return {liveHeapOf(tree), Retainer{graph.object(id), graph.mirroredBy(id)}};
+  if (node == kRootNode) return {tree.liveHeap(), Retainer{graph.object(id), graph.mirroredBy(id)}};
   const Node above = tree.dominatorOf(node);
-  return {liveHeapOf(tree), retainerAt(tree, node),
+  return {tree.liveHeap(), retainerAt(tree, node),
           above == kRootNode ? std::nullopt : std::optional(retainerAt(tree, above)),
           childrenBySize(tree, node)};
 }
 
 Leaks leaks(const Inquiry& inquiry, double minShare) {
-  const DominatorTree& tree = dominatorTreeOf(inquiry.session, inquiry.work);
-  Leaks answer{liveHeapOf(tree), minShare, findLeakSuspects(tree, inquiry.work, minShare)};
+  Leaks answer{{}, minShare};
+  std::optional<std::vector<LeakSuspect>> suspects;
+  if (minShare == kDefaultSuspectShare)
+    suspects = loadLeakSuspects(objectGraphOf(inquiry.session, inquiry.work),
+                                inquiry.session.stored(), answer.liveHeap, inquiry.work);
+  if (!suspects) {
+    const DominatorTree& tree = dominatorTreeOf(inquiry.session, inquiry.work);
+    answer.liveHeap = tree.liveHeap();
+    suspects = findLeakSuspects(tree, inquiry.work, minShare);
+  }
+  answer.suspects = std::move(*suspects);
   for (const LeakSuspect& each : answer.suspects)
     answer.rootDescriptions.push_back(describeRoot(inquiry.jvm(), each.path.root));
   return answer;

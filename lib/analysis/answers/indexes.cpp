@@ -16,6 +16,7 @@ Indexes writeIndex(const std::string& dump, OpenOptions options, Work& work) {
     tree.graph().save(index);
     tree.marking().save(index);
     tree.save(index);
+    saveLeakSuspects(tree, index, work);
     session.collectDamage(work.diagnostics);
     return session.dump();
   };

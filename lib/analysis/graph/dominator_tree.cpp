@@ -33,7 +33,7 @@ DominatorTree::DominatorTree(const Marking& marking, Work& work, const StoredSec
       retainedLow_(MemoryBudget()),
       retainedHigh_(MemoryBudget()) {
   if (stored.load(kDominatorSection, graph().fingerprint(), work, dominators_, retainedLow_,
-                  retainedHigh_))
+                  retainedHigh_, storedTop_))
     return;
   const ObjectTable& objects = graph().objects();
   dominators_ = immediateDominators(marking, work);
@@ -53,7 +53,8 @@ DominatorTree::DominatorTree(const Marking& marking, Work& work, const StoredSec
 }
 
 void DominatorTree::save(SectionWriter& index) const {
-  index.section(kDominatorSection, graph().fingerprint(), dominators_, retainedLow_, retainedHigh_);
+  index.section(kDominatorSection, graph().fingerprint(), dominators_, retainedLow_, retainedHigh_,
+                largestChildren(kRootNode));
 }
 
 void DominatorTree::setRetained(Node node, uint64_t bytes) {
@@ -67,6 +68,17 @@ std::vector<Node> DominatorTree::unsortedChildren(Node parent) const {
   for (Node node = parent + 1; node < dominators_.size(); ++node)
     if (dominators_[node] == parent) nodes.push_back(node);
   return nodes;
+}
+
+LargestChildren DominatorTree::largestChildren(Node parent) const {
+  if (parent == kRootNode && storedTop_.total != 0) return storedTop_;
+  std::vector<Node> nodes = unsortedChildren(parent);
+  const auto isBefore = [&](Node left, Node right) { return isLarger(left, right); };
+  const auto end =
+      nodes.begin() + static_cast<ptrdiff_t>(std::min(LargestChildren::kMost, nodes.size()));
+  std::nth_element(nodes.begin(), end, nodes.end(), isBefore);
+  std::sort(nodes.begin(), end, isBefore);
+  return {{nodes.begin(), end}, nodes.size()};
 }
 
 std::vector<Node> DominatorTree::children(Node parent) const {

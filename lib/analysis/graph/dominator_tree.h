@@ -12,6 +12,16 @@ struct OutlineNode {
   std::vector<uint32_t> children;  ///< Indexes into the outline, largest first.
 };
 
+/// A node may have millions of children, and text shows a few.
+struct LargestChildren {
+  static constexpr size_t kMost = 1000;
+
+  std::vector<Node> nodes;  ///< Largest first.
+  uint64_t total = 0;
+
+  static auto partsOf(auto& self) { return std::tie(self.nodes, self.total); }
+};
+
 /// Who keeps whom alive. An object dominates another if every strong path to the other leads
 /// through it. It retains itself and all that it dominates: the bytes that would go if it did.
 class DominatorTree {
@@ -32,12 +42,14 @@ class DominatorTree {
     return retainedLow_[node] | (retainedHigh_.empty() ? 0 : uint64_t{retainedHigh_[node]} << 32);
   }
   uint64_t liveBytes() const { return retainedBytes(kRootNode); }
+  Tally liveHeap() const { return {marking_.nodeCount() - 1, liveBytes()}; }
 
   /// By retained size, and then in the order of marking.
   bool isLarger(Node left, Node right) const {
     return std::pair(retainedBytes(right), left) < std::pair(retainedBytes(left), right);
   }
-  /// Each of these three searches every node.
+  /// Each of these four searches every node.
+  LargestChildren largestChildren(Node parent) const;
   std::vector<Node> unsortedChildren(Node parent) const;
   /// Largest first.
   std::vector<Node> children(Node parent) const;
@@ -55,6 +67,7 @@ class DominatorTree {
   LargeArray<Node> dominators_;
   LargeArray<uint32_t> retainedLow_;
   LargeArray<uint16_t> retainedHigh_;  ///< Empty for a heap of under 4 GiB.
+  LargestChildren storedTop_;
 };
 
 struct Tile {

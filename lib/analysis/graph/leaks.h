@@ -31,6 +31,13 @@ constexpr double kDefaultSuspectShare = 0.10;
 std::vector<LeakSuspect> findLeakSuspects(const DominatorTree& tree, Work& work,
                                           double minShare = kDefaultSuspectShare);
 
+/// Stores the suspects of the default share.
+void saveLeakSuspects(const DominatorTree& tree, SectionWriter& index, Work& work);
+/// Nothing if the index lacks them.
+std::optional<std::vector<LeakSuspect>> loadLeakSuspects(const ObjectGraph& graph,
+                                                         const StoredSections& index,
+                                                         Tally& liveHeap, Work& work);
+
 inline uint64_t shareOf(uint64_t bytes, double share) {
   return static_cast<uint64_t>(static_cast<double>(bytes) * share);
 }

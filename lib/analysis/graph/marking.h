@@ -33,6 +33,9 @@ class Marking {
   /// The objects that more than one root or reference leads to.
   const Bitmap& shared() const { return shared_; }
 
+  /// The references that could not be followed.
+  const Diagnostics& damage() const { return damage_; }
+
   /// With kRootNode.
   uint64_t nodeCount() const { return order_.size(); }
   ObjectId objectOf(Node node) const { return order_[node]; }

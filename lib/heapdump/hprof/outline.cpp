@@ -48,7 +48,7 @@ class OutlineReader {
                       dump_.path, humanBytes(file_.size())));
     for (auto* each :
          {&result_.strings, &result_.classesBySerial, &result_.frames, &result_.traces})
-      std::ranges::stable_sort(*each, {}, &Keyed::key);
+      std::ranges::sort(*each, {}, &Keyed::key);
     return std::move(result_);
   }
 
