@@ -3,6 +3,7 @@
 import argparse
 import functools
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Optional
 
 from harness import DEBIAN, JDDR, OPENJ9, Program, Vm
+from heap_dumps import measure_heap_dump
 from measure import Run, evict, median_seconds, seconds_of, watch
 
 COMMANDS = ["info", "histo", "threads", "deadlocks", "verify", "leaks", "export"]
@@ -40,6 +42,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="stop the peer after this long, giving a lower bound; 0 skips it")
     parser.add_argument("--peer-ratio", type=float, default=float("inf"),
                         help="also stop the peer once it has taken this many times jddr's time")
+    parser.add_argument("--hprof", action="store_true",
+                        help="instead, time HotSpot's heap dump, with and without an index")
     parser.add_argument("--quick", action="store_true", help="skip the one-job and cold runs")
     arguments = parser.parse_args()
     if arguments.vm == "openj9" and not (arguments.home or OPENJ9):
@@ -47,11 +51,14 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def make_dump(vm: Vm, collector: str, objects: int, shape: str, folder: Path) -> Path:
+def make_dump(vm: Vm, collector: str, objects: int, shape: str, folder: Path,
+              hprof: Optional[Path]) -> Path:
     megabytes = 200 + objects * HEAP_BYTES_PER_OBJECT // 2**20
     options = [f"-Xms{megabytes}m", f"-Xmx{megabytes}m"]
     with Program(vm, "Crowd", folder, args=[objects, shape], options=options,
                  collector=collector) as program:
+        if hprof:
+            program.jcmd("GC.heap_dump", hprof)
         return Path(program.dump())
 
 
@@ -119,8 +126,13 @@ def main() -> None:
     collector = arguments.collector or ("gencon" if vm.kind == "openj9" else "g1")
     output_of = functools.partial(subprocess.check_output, text=True)
     with tempfile.TemporaryDirectory(prefix="jddr-benchmark-") as folder:
+        hprof = Path(folder, "heap.hprof") if arguments.hprof else None
         dump = make_dump(vm, collector, int(arguments.millions * 1e6), arguments.shape,
-                         Path(folder))
+                         Path(folder), hprof)
+        if hprof:
+            os.sync()
+            measure_heap_dump(hprof, dump, arguments.peer_seconds, arguments.peer_ratio)
+            return
         total = json.loads(output_of([JDDR, "histo", dump, "--json"]))["total"]
         floor = statistics.median(
             float(output_of([JDDR.with_name("jddr_floor"), dump])) for _ in range(5))

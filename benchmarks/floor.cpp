@@ -1,12 +1,13 @@
 // The least that any heap walk must do: fault in the bytes of the heap's objects and load one word
 // from each cache line, on every core. Prints the seconds that this took; finding them is not
-// counted.
+// counted. Of a heap dump, those bytes are the whole file.
 
 #include <fmt/format.h>
 
 #include <chrono>
 
 #include "base/parallel.h"
+#include "dump/mapped_file.h"
 #include "jvm/heap_walk.h"
 #include "session/session.h"
 
@@ -16,6 +17,7 @@ namespace {
 
 constexpr uint64_t kLineBytes = 64;
 constexpr uint64_t kPageBytes = 4096;
+constexpr uint64_t kTaskBytes = 4 << 20;
 
 /// Gathers the stretches that hold objects, leaving out long holes.
 class ExtentSink : public ObjectSink {
@@ -43,6 +45,7 @@ class ExtentSink : public ObjectSink {
 std::vector<AddressRange> objectExtents(const char* path, Work& work) {
   Session session(path, {}, work);
   std::vector<AddressRange> extents;
+  if (session.dump().isHeapDump()) return extents;
   walkHeap(session.jvm(), work, [&] { return std::make_unique<ExtentSink>(extents); });
   return extents;
 }
@@ -60,6 +63,11 @@ int main(int argc, char** argv) try {
     const Bytes bytes = session.jvm().memory().bytesFrom(extent.start);
     tasks.push_back(bytes.first(std::min<uint64_t>(bytes.size(), extent.size())));
   }
+
+  const MappedFile file(argv[1]);  // The session has touched its own mapping.
+  if (session.dump().isHeapDump())
+    for (uint64_t offset = 0; offset < file.bytes().size(); offset += kTaskBytes)
+      tasks.push_back(clampedSlice(file.bytes(), offset, kTaskBytes));
 
   const auto start = std::chrono::steady_clock::now();
   std::atomic<uint64_t> total = 0;

@@ -8,7 +8,8 @@ import java.util.concurrent.CountDownLatch;
 
 /**
  * Leaks into a static map, and holds other objects in each way that the object graph tells apart.
- * The input line "grow" adds to the map. With the argument "in-use", a frame holds the map too.
+ * The input line "grow" adds to the map, "flood" does so until memory runs out, and "unplug" drops
+ * all loaders but one. With the argument "in-use", a frame holds the map too.
  */
 public class Leak {
   static final int SESSIONS = 40_000;
@@ -97,6 +98,8 @@ public class Leak {
     ready();
     for (String line; (line = input.readLine()) != null; ready()) {
       if (line.equals("grow")) grow();
+      if (line.equals("unplug")) plugins.subList(1, LOADERS).clear();
+      while (line.equals("flood")) grow();
     }
   }
 

@@ -17,7 +17,7 @@ constexpr uint64_t kMaxPositionsPerFileByte = 32;
 
 std::vector<uint64_t> plausiblePages(std::vector<uint64_t> pages) {
   if (pages.empty()) return pages;
-  const uint64_t median = pages[pages.size() / 2];
+  const uint64_t median = pages[(pages.size() - 1) / 2];
   std::erase_if(pages, [&](uint64_t page) {
     return std::max(page, median) - std::min(page, median) > kMaxPagesFromMedian;
   });

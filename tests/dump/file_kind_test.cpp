@@ -11,8 +11,6 @@ TEST_CASE("a file that is no dump is named, with the tool to use", "[dump]") {
       {"", "is empty"},
       {"hello\r\n", "is a text file"},
       {"\1\2\3", "is not an ELF core or a minidump"},
-      {"JAVA PROFILE 1.0.2\0"s, "Eclipse MAT or VisualVM"},
-      {"\0\x12portable heap dump"s, "(PHD)"},
       {"FLR\0\0\2"s, "Mission Control"},
       {"\xCF\xFA\xED\xFE", "Mach-O"},
       {"\1\1\1\1\x0F\xEE\xDD\xB2", "AIX"},

@@ -7,7 +7,9 @@
 #include "fuzz/vm_structs_input.h"
 #include "golden/dumps/golden_dump.h"
 #include "support/crash_logs.h"
+#include "support/dump_files.h"
 #include "support/elf_writer.h"
+#include "support/heap_dump_writer.h"
 #include "support/memory_image.h"
 #include "support/minidump_writer.h"
 
@@ -153,6 +155,15 @@ Seeds formatSeeds() {
   return seeds;
 }
 
+/// It has notes, collections and properties.
+std::string exportedShop() {
+  const TestFolder folder;
+  const GoldenDump shop = shopDump(ShopFate::deadlocked);
+  runCommand(*shop.open(), "export --hprof " + folder.path() + "/shop");
+  std::ifstream in(folder.path() + "/shop", std::ios::binary);
+  return {std::istreambuf_iterator<char>(in), {}};
+}
+
 void writeSeeds(const std::filesystem::path& folder, const Seeds& seeds) {
   std::filesystem::create_directories(folder);
   for (size_t i = 0; i < seeds.size(); ++i)
@@ -171,6 +182,8 @@ int main(int count, char** arguments) {
   for (const std::string_view log : {kWindowsErrorLog, kMacErrorLog, kDeadlockedJavacore})
     dumps.emplace_back(log);
   writeSeeds(corpus / "dump", dumps);
+  writeSeeds(corpus / "heap_dump", {HprofShop(4).file(), HprofShop(8, true).file(), exportedShop(),
+                                    PhdShop::file(6, 8), PhdShop::file(5, 4, true)});
   writeSeeds(corpus / "formats", formatSeeds());
   writeSeeds(corpus / "ddr_blob", ddrBlobSeeds());
   writeSeeds(corpus / "vm_structs", vmStructsSeeds());

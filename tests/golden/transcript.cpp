@@ -4,6 +4,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/xxhash.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <set>
 #include <sstream>
@@ -73,6 +74,8 @@ Rendering render(const std::string& lines, const GoldenDump& dump, bool withFile
       llvm::make_scope_exit([home = fs::current_path()] { fs::current_path(home); });
   fs::current_path(folder.path());
   const std::string here = fs::current_path();
+
+  setenv("XDG_CACHE_HOME", here.c_str(), 1);
 
   const CommandResult result = runCommand(*dump.open(), lines);
 

@@ -44,6 +44,10 @@ class HprofFile : public heapdump::ObjectFile {
     spread_.tidy();
     if (options.layout.empty()) takeNotedSizes();
     reportClassless(dump.damage);
+    if (const NoteRows vm = outline_.notes("vm", 5); !vm.empty() && vm[0][4] != 0)
+      dump.damage.warn(
+          "the file was written with --redact, so all its text and arrays of numbers read as "
+          "zeros");
     isWhole_ = dump.damage.complete();
     dump.target.pointerSize = sizes_.wordBytes;
     dump.writer = "version " + outline_.version + (outline_.noteTexts.empty() ? "" : ", by jddr");
@@ -208,8 +212,7 @@ class HprofFile : public heapdump::ObjectFile {
 
   /// An unmounted virtual thread's stack lies inside its StackChunk, whose `size` counts its words.
   uint32_t stackSizeIn(const ClassEntry& entry) {
-    if (entry.name != "jdk.internal.vm.StackChunk" || !entry.fieldBytes ||
-        !outline_.noteTexts.empty())
+    if (entry.name != kStackChunkClass || !entry.fieldBytes || !outline_.noteTexts.empty())
       return 0;
     uint32_t place = fieldsStart();
     for (const Member& field : entry.fields) {

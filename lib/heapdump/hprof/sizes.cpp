@@ -103,6 +103,12 @@ unsigned wordBytesOf(const Outline& outline, const std::vector<ClassEntry>& clas
   return size != nullptr && size->value == 8 ? 8 : outline.idBytes;
 }
 
+/// A StackChunk cannot be measured, as its stack follows. See STACKCHUNK_INJECTED_FIELDS.
+std::vector<Member> withInjected(std::vector<Member> fields) {
+  for (const char type : std::string_view("LBJI")) fields.push_back({.type = JavaType{type}});
+  return fields;
+}
+
 /// Places fields as HotSpot does: the widest first, and references last, each in the smallest gap
 /// that has room. See fieldLayoutBuilder.cpp.
 class FieldPacker {
@@ -190,7 +196,7 @@ class SizeFinder {
                           : idsAreAddresses  ? "the addresses"
                                              : "the size of its ids alone";
     if (!wasChosen && !isAndroid_ &&
-        (idsAreAddresses ? fit.impossible * 20 > fit.exact : wordBytes_ == 8))
+        (idsAreAddresses ? fit.impossible * 20 > fit.exact : wordBytes_ == 8 && told.header == 0))
       diagnostics.warn(
           "the file does not show how objects were laid out, so their sizes are "
           "estimates; 'layout' shows what was taken, and --layout changes it");
@@ -266,7 +272,8 @@ class SizeFinder {
       FieldPacker packer =
           each.super ? packers[indexOf(*each.super)] : FieldPacker(settings.header);
       if (!reusesGaps && packer.end() != settings.header) packer.seal(settings.references);
-      packer.add(each.fields, settings.references);
+      packer.add(each.name == kStackChunkClass ? withInjected(each.fields) : each.fields,
+                 settings.references);
       const uint64_t bytes = isAndroid_ ? std::clamp(each.statedBytes, 8U, 1U << 30) : packer.end();
       sizes.push_back(static_cast<uint32_t>(alignUp(bytes, settings.alignment)));
       packers.push_back(std::move(packer));

@@ -5,6 +5,8 @@
 
 namespace jddr::hprof {
 
+constexpr std::string_view kStackChunkClass = "jdk.internal.vm.StackChunk";
+
 /// What objects took in the VM, which HPROF does not record.
 struct Sizes {
   uint64_t ofArray(uint8_t elementCode, uint64_t length) const {

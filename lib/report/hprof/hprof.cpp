@@ -25,7 +25,7 @@ uint64_t writeHprof(const Marking& marking, const HprofOptions& options, OutputF
   const Bitmap* const only = options.liveOnly ? &marking.live() : nullptr;
   writeClasses(graph, only, plans, names, records, classes, work.diagnostics);
   writeRoots(marking, names, records, roots, work.diagnostics);
-  writeNotes(graph, only, plans, names);
+  writeNotes(graph, only, plans, options.redact, names);
 
   Buffer start(idBytes);
   start.append("JAVA PROFILE 1.0.2");

@@ -11,12 +11,12 @@ constexpr size_t kNoteBytes = 60'000;
 /// OpenJ9 has no smaller object. In HotSpot the layout says as much.
 uint64_t leastArrayBytesOf(const Jvm& jvm) { return jvm.kind() == VmKind::openj9 ? 16 : 0; }
 
-void noteVm(const Jvm& jvm, Names& names) {
+void noteVm(const Jvm& jvm, bool isRedacted, Names& names) {
   VmInfo info;
   Diagnostics().attempt({}, [&] { info = jvm.info(); });  // The heap is whole without it.
   Note vm(names, "vm");
   vm.add({names.idOf(info.javaVersion), names.idOf(info.build), names.idOf(info.collector),
-          info.maxHeapBytes.value_or(0)});
+          info.maxHeapBytes.value_or(0), isRedacted});
   vm.end();
 
   const VmLayout& layout = jvm.objects().layout();
@@ -93,8 +93,8 @@ void Note::end() {
 }
 
 void writeNotes(const ObjectGraph& graph, const Bitmap* only, const std::vector<ClassPlan>& plans,
-                Names& names) {
-  noteVm(graph.jvm(), names);
+                bool isRedacted, Names& names) {
+  noteVm(graph.jvm(), isRedacted, names);
   noteObjects(graph, only, plans, names);
 
   Note classes(names, "classes");

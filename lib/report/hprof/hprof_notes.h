@@ -22,6 +22,6 @@ class Note {
 /// Notes the VM, its layout, the sizes of classes and objects, and the references that are in no
 /// field, so that jddr gives the same answers from the file as from its source.
 void writeNotes(const ObjectGraph& graph, const Bitmap* only, const std::vector<ClassPlan>& plans,
-                Names& names);
+                bool isRedacted, Names& names);
 
 }  // namespace jddr::hprof

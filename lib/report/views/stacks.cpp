@@ -197,9 +197,11 @@ void StackView::heading(const Thread& thread) const {
   const std::string identity =
       fmt::format(" #{}{}{} prio={}", thread.javaId, thread.isVirtual ? " virtual" : "",
                   thread.daemon ? " daemon" : "", thread.priority);
-  out->print<Style::heading>("\"{}\"{} tid={:#018x} nid={:#x}{}{}", thread.name,
-                             thread.hasIdentity ? identity : "", thread.address, thread.nativeId,
-                             thread.hasState ? " " : "", thread.hasState ? words.activity : "");
+  out->print<Style::heading>(
+      "\"{}\"{} tid={:#018x}{}{}{}", thread.name, thread.hasIdentity ? identity : "",
+      thread.address,
+      thread.nativeId == 0 && !thread.isVirtual ? "" : fmt::format(" nid={:#x}", thread.nativeId),
+      thread.hasState ? " " : "", thread.hasState ? words.activity : "");
   if (thread.hasState)
     out->print("   java.lang.Thread.State: {}{}", nameOf(thread.state), words.stateDetail);
 }
