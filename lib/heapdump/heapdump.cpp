@@ -28,7 +28,7 @@ class FileClasses : public Classes {
     std::vector<Class> classes = file.classes();
     std::map<std::pair<std::string_view, Address>, Address> byNameAndLoader;
     std::unordered_map<Address, const Class*> byAddress;
-    std::set<Address> loaderObjects{file.bootLoader()};
+    std::set<Address> loaderObjects;
     for (const Class& klass : file.classes()) {
       byAddress.emplace(klass.address, &klass);
       loaderObjects.insert(klass.loader);
@@ -47,10 +47,9 @@ class FileClasses : public Classes {
             klass.loader}];
       klass.strength = strengthOf(&klass, byAddress);
     }
-    std::vector<Loader> loaders;
-    loaders.reserve(loaderObjects.size());
+    std::vector<Loader> loaders{file.bootLoader()};
     for (const Address object : loaderObjects)
-      loaders.push_back({object, object, object == file.bootLoader()});
+      if (object != loaders[0].address) loaders.push_back({object, object});
     adopt(std::move(classes), std::move(loaders));
   }
 

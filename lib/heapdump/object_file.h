@@ -56,7 +56,9 @@ class ObjectFile : public HeapStore {
 
   virtual VmKind vmKind() const = 0;
   virtual VmInfo info(const Jvm& jvm) const = 0;
-  virtual Address bootLoader() const { return 0; }
+  /// The Class::loader of the bootstrap loader's classes, and that loader's object. Either may be
+  /// 0.
+  virtual Loader bootLoader() const = 0;
   virtual unsigned arrayBase(JavaType elementType) const = 0;
   virtual std::vector<Field> declaredFields(const Class& klass) const = 0;
   virtual AddressRange elementsOf(const Object& array) const = 0;

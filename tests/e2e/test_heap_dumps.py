@@ -294,7 +294,7 @@ def test_a_public_hprof_file_has_its_listed_figures(name):
         classes + instances, object_arrays, primitive_arrays)
     assert (counts["java.lang.String"], counts["char[]"]) == (strings, characters)
     assert len(listed["threads"]) == threads
-    assert "main" in [each["name"] for each in listed["threads"]]
+    assert "Finalizer" in [each["name"] for each in listed["threads"]]
     assert leaks["suspects"] != []
 
 
@@ -313,6 +313,7 @@ def test_a_public_phd_has_the_counts_that_jdmpview_gives(vm, phd):
         name = source_name(name.replace("/", "."))
         expected[name] = expected.get(name, 0) + int(count)
     found = {name: each[0] for name, each in histogram(PUBLIC / phd).items()}
+    del found["java.lang.Class"]  # To jdmpview, a class is no object.
     assert found == {name: count for name, count in expected.items() if count != 0}
 
 

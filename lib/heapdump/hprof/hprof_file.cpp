@@ -57,6 +57,11 @@ class HprofFile : public heapdump::ObjectFile {
   bool mayOmitTargets() const override { return isWhole_ && outline_.noteTexts.empty(); }
   unsigned arrayBase(JavaType type) const override { return sizes_.arrayBases[typeCodeOf(type)]; }
 
+  Loader bootLoader() const override {
+    const NoteRows vm = outline_.notes("vm", 6);
+    return {0, vm.empty() ? 0 : vm[0][5], true};
+  }
+
   VmKind vmKind() const override {
     if (findEntry(entries_, "java.lang.J9VMInternals") != nullptr) return VmKind::openj9;
     const ClassEntry* object = findEntry(entries_, "java.lang.Object");

@@ -45,10 +45,9 @@ std::optional<RootKind> kindOf(Entry tag) {
 
 /// The file does not say, so this goes by the names that the JDK gives its adapters.
 bool isAdapter(std::string_view className) {
-  return className.find("$$Lambda") != std::string_view::npos ||
-         (className.starts_with("java.lang.invoke.") &&
-          (className.ends_with("$Holder") ||
-           className.find("LambdaForm$") != std::string_view::npos));
+  return className.starts_with("java.lang.invoke.") &&
+         (className.ends_with("$Holder") ||
+          className.find("LambdaForm$") != std::string_view::npos);
 }
 
 class FileThreads : public Threads {

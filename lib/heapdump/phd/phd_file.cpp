@@ -93,7 +93,7 @@ class PhdFile : public heapdump::ObjectFile {
   }
 
   VmKind vmKind() const override { return VmKind::openj9; }
-  Address bootLoader() const override { return bootLoader_; }
+  Loader bootLoader() const override { return {bootLoader_, bootLoader_, true}; }
   StoredForm form() const override { return {header_.wordBytes, std::endian::big}; }
   bool listsReferences() const override { return true; }
   bool mayOmitTargets() const override { return isWhole_; }

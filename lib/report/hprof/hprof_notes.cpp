@@ -14,9 +14,11 @@ uint64_t leastArrayBytesOf(const Jvm& jvm) { return jvm.kind() == VmKind::openj9
 void noteVm(const Jvm& jvm, bool isRedacted, Names& names) {
   VmInfo info;
   Diagnostics().attempt({}, [&] { info = jvm.info(); });  // The heap is whole without it.
+  const std::vector<Loader>& loaders = jvm.classes().loaders();
+  const auto boot = std::ranges::find_if(loaders, &Loader::isBoot);
   Note vm(names, "vm");
   vm.add({names.idOf(info.javaVersion), names.idOf(info.build), names.idOf(info.collector),
-          info.maxHeapBytes.value_or(0), isRedacted});
+          info.maxHeapBytes.value_or(0), isRedacted, boot == loaders.end() ? 0 : boot->object});
   vm.end();
 
   const VmLayout& layout = jvm.objects().layout();
