@@ -32,7 +32,7 @@ class OutlineReader {
       throw Unanswerable(
           "{} {}", dump_.path,
           dump_.truncated
-              ? "is cut short before its heap; the VM was likely killed, or the disk full"
+              ? "is an HPROF file that is cut short before its heap; the VM was likely killed"
               : "has no heap in it; it is a profile, or is cut short");
     if (dumps_ < wanted_)
       throw UsageError("{} has only {}", dump_.path, countOf(dumps_, "heap dump"));
