@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "commands/groups.h"
+#include "commands/workspace.h"
 #include "report/hprof/hprof.h"
 #include "report/views/views.h"
 

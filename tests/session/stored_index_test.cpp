@@ -53,7 +53,7 @@ TEST_CASE("an index gives the same answers without computing them", "[index]") {
                    nullptr}};
   Session session(file.path, file.options, work);
   dominatorTreeOf(session, work);
-  CHECK(steps == std::vector<std::string>());
+  CHECK(steps.empty());
 }
 
 TEST_CASE("an index is stored only when asked for, for its owner alone", "[index]") {

@@ -1,6 +1,7 @@
 #include "support/heap_dump_writer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace jddr::test {
 namespace {

@@ -181,9 +181,10 @@ class SizeFinder {
     settings.fillFrom(measured);
 
     Sizes sizes{layoutOf(settings), {}, 0, instanceSizes(settings)};
-    for (uint8_t code = 0; code < sizes.arrayBases.size(); ++code)
-      sizes.arrayBases[code] = static_cast<uint32_t>(alignUp(
-          sizes.layout.arrayHeaderBytes, std::max(bytesOfCode(code, settings.references), 1U)));
+    for (size_t code = 0; code < sizes.arrayBases.size(); ++code)
+      sizes.arrayBases[code] = static_cast<uint32_t>(
+          alignUp(sizes.layout.arrayHeaderBytes,
+                  std::max(bytesOfCode(static_cast<uint8_t>(code), settings.references), 1U)));
     // ZGC and Shenandoah write objects as they trace them, so that the next may be anywhere.
     const bool isInOrder = idsAreAddresses && fit.exact > 4 * fit.loose;
     if (!isAndroid_) extend(sizes, isInOrder && !wasChosen);
