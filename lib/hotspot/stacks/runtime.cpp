@@ -48,7 +48,8 @@ Address Runtime::objectOf(uint64_t word, uint16_t color) const {
 }
 
 StackColors Runtime::colorsOf(Address javaThread) const {
-  const bool hasColors = objectsOf(jvm).references().generational() != nullptr;
+  const auto* own = dynamic_cast<const HotSpotObjects*>(&objects);
+  const bool hasColors = own != nullptr && own->references().generational() != nullptr;
   return hasColors ? StackColors(context, javaThread) : StackColors();
 }
 
