@@ -6,6 +6,7 @@ find_package(TBB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Archive REQUIRED IMPORTED_TARGET libarchive libzstd zlib)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(Sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 pkg_check_modules(Edit REQUIRED IMPORTED_TARGET libedit)
 
 # Debian keeps each LLVM under its own prefix. Pass -DLLVM_DIR to choose another.

@@ -1,20 +1,23 @@
 // jddr's public API; see docs/api.md. What this header names stays as it is in later releases.
 #pragma once
 
-#include "analysis/answers/classes.h"  // classes, classDetails, loaders, layout
-#include "analysis/answers/crash.h"    // crash, whatis
-#include "analysis/answers/events.h"   // events
-#include "analysis/answers/gates.h"    // diff, check
-#include "analysis/answers/graph.h"    // roots, referrers, path, dominators, leaks, waste
-#include "analysis/answers/hangs.h"    // hangs
-#include "analysis/answers/heap.h"     // histo, objects, regions, freelist, verify
-#include "analysis/answers/indexes.h"  // index
-#include "analysis/answers/object.h"   // object
-#include "analysis/answers/process.h"  // info, modules, maps, flags, properties, native
-#include "analysis/answers/threads.h"  // threads, frame, locks, deadlocks
-#include "analysis/answers/triage.h"   // triage
+#include "analysis/answers/classes.h"     // classes, classDetails, loaders, layout
+#include "analysis/answers/crash.h"       // crash, whatis
+#include "analysis/answers/events.h"      // events
+#include "analysis/answers/gates.h"       // diff, check
+#include "analysis/answers/graph.h"       // roots, referrers, path, dominators, leaks, waste
+#include "analysis/answers/hangs.h"       // hangs
+#include "analysis/answers/heap.h"        // histo, objects, regions, freelist, verify
+#include "analysis/answers/indexes.h"     // index
+#include "analysis/answers/object.h"      // object
+#include "analysis/answers/process.h"     // info, modules, maps, flags, properties, native
+#include "analysis/answers/sets.h"        // mergedPaths, referrerGroups, dominatorGroups
+#include "analysis/answers/statistics.h"  // collections, references
+#include "analysis/answers/threads.h"     // threads, frame, locks, deadlocks
+#include "analysis/answers/triage.h"      // triage
 #include "base/parallel.h"
 #include "jdk/object_reader.h"  // ObjectReader
+#include "sql/sql.h"            // sql
 #include "types/pointers.h"     // UDATA, I32Pointer and their kin
 
 namespace jddr {

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "base/text.h"
+#include "jdk/collections.h"
 
 namespace jddr {
 namespace {
@@ -28,22 +29,49 @@ FieldPath::FieldPath(std::string_view text) : text_(llvm::StringRef(text).trim()
 
 bool FieldPath::startsIn(const Classes& classes, const Class& klass) const {
   return klass.isArray() ? steps_.front() == "length"
-                         : classes.instanceField(klass, steps_.front()) != nullptr;
+                         : classes.instanceField(klass, steps_.front()) != nullptr ||
+                               (steps_.front() == "size" && isCollection(klass));
 }
 
-std::optional<JavaValue> FieldPath::read(const ObjectReader& reader, Object object) const {
+std::optional<JavaValue> FieldPath::read(const ObjectReader& reader, Object object,
+                                         Object* holder) const {
   std::optional<JavaValue> value;
-  for (const std::string& step : steps_) {
-    if (value) {
-      if (value->type != JavaType::reference || value->address() == 0) return std::nullopt;
-      object = reader.at(value->address());
-    }
+  for (size_t index = 0; index < steps_.size(); ++index) {
+    const std::string& step = steps_[index];
+    if (value && value->type != JavaType::reference)
+      throw UsageError("{} is of type {}, and has no field '{}'", steps_[index - 1],
+                       nameOf(value->type), step);
+    if (value && value->address() == 0) return std::nullopt;
+    if (value) object = reader.at(value->address());
     value = object.klass->isArray() && step == "length"
                 ? JavaValue{JavaType::integer, object.length}
                 : reader.field(object, step);
-    if (!value) break;
+    if (const auto collection =
+            !value && step == "size" ? readCollection(reader, object, 0) : std::nullopt)
+      value = JavaValue{JavaType::longInteger, collection->size};
+    if (!value) {
+      if (index == stepsFound_) lacking_ = object.klass;
+      return std::nullopt;
+    }
+    if (index == stepsFound_) std::tie(stepsFound_, lacking_) = std::pair(index + 1, nullptr);
   }
+  if (holder != nullptr) *holder = object;
   return value;
+}
+
+void FieldPath::checkSpelling(const Classes& classes) const {
+  if (lacking_ != nullptr) refuse(classes, *lacking_, stepsFound_);
+}
+
+void FieldPath::refuse(const Classes& classes, const Class& klass, size_t step) const {
+  std::vector<std::string> names;
+  for (const Field& field : classes.fields(klass).instance) names.push_back(field.name);
+  if (klass.isArray()) names.emplace_back("length");
+  if (isCollection(klass)) names.emplace_back("size");
+  const std::string advice = didYouMean(steps_[step], names);
+  throw UsageError(
+      "{} has no field '{}'{}", klass.name, steps_[step],
+      advice.empty() ? fmt::format("; 'class {}' lists its fields", klass.name) : advice);
 }
 
 FieldCondition::FieldCondition(std::string_view text)
@@ -60,15 +88,25 @@ FieldCondition::FieldCondition(std::string_view text)
 
 bool FieldCondition::holds(const ObjectReader& reader, const Summarizer& contents,
                            const Object& object) const {
-  const std::optional<JavaValue> value = path_.read(reader, object);
+  Object holder;
+  const std::optional<JavaValue> value = path_.read(reader, object, &holder);
   if (!value) return false;
-  const std::partial_ordering order = value->type == JavaType::reference
-                                          ? compareReference(reader, contents, value->address())
-                                          : comparePrimitive(*value);
+  const std::partial_ordering order =
+      value->type == JavaType::reference
+          ? compareReference(reader, contents, value->address(), holder)
+          : comparePrimitive(*value);
   if (relation_ == "!=") return !std::is_eq(order);
   return (std::is_eq(order) && relation_.ends_with('=')) ||
          (std::is_lt(order) && relation_.starts_with('<')) ||
          (std::is_gt(order) && relation_.starts_with('>'));
+}
+
+void FieldCondition::checkUse(const Classes& classes) const {
+  path_.checkSpelling(classes);
+  if (incomparable_ != nullptr && !hasCompared_)
+    throw UsageError(
+        "{} is a {}, which can be compared only with null or an address; name one of its fields",
+        path_.text(), incomparable_->name);
 }
 
 std::partial_ordering FieldCondition::comparePrimitive(const JavaValue& value) const {
@@ -89,16 +127,24 @@ std::partial_ordering FieldCondition::comparePrimitive(const JavaValue& value) c
 }
 
 std::partial_ordering FieldCondition::compareReference(const ObjectReader& reader,
-                                                       const Summarizer& contents,
-                                                       Address address) const {
+                                                       const Summarizer& contents, Address address,
+                                                       const Object& holder) const {
   const bool wantsNull = equalsIgnoringCase(operand_, "null");
   if (address == 0 && wantsNull) return std::partial_ordering::equivalent;
   if (address == 0 || wantsNull) return std::partial_ordering::unordered;
   if (parseHex(operand_) == address) return std::partial_ordering::equivalent;
   const Object object = reader.at(address);
-  if (const auto primitive = contents.unboxed(object)) return comparePrimitive(*primitive);
-  const auto text = contents.textOf(object);
-  if (!text) return std::partial_ordering::unordered;
+  const auto primitive = contents.unboxed(object);
+  // A string's `value` stands for its text, however that is stored.
+  auto text = object.klass->isArray() ? contents.textOf(holder) : contents.textOf(object);
+  if (!text) text = reader.textOfArray(object);
+  hasCompared_ |=
+      primitive || text || (parseHex(operand_) && relation_.ends_with('=') && operand_.size() > 4);
+  if (primitive) return comparePrimitive(*primitive);
+  if (!text) {
+    incomparable_ = object.klass;
+    return std::partial_ordering::unordered;
+  }
   if (matchesWildcard(operand_, text->unredacted())) return std::partial_ordering::equivalent;
   return text->unredacted() <=> operand_;
 }

@@ -34,12 +34,19 @@ HeapCensus takeCensus(const Jvm& jvm, Work& work) {
 }
 
 Histogram makeHistogram(const Classes& classes, const std::vector<Tally>& byClass) {
+  std::vector<std::string> names(byClass.size());
+  for (const Class& klass : classes.all())
+    if (byClass[klass.index].instances != 0) names[klass.index] = klass.name;
+  return makeHistogram(names, byClass);
+}
+
+Histogram makeHistogram(const std::vector<std::string>& names, const std::vector<Tally>& byClass) {
   std::unordered_map<std::string_view, Tally> byName;
   Histogram histogram;
-  for (const Class& klass : classes.all()) {
-    if (byClass[klass.index].instances == 0) continue;
-    byName[klass.name] += byClass[klass.index];
-    histogram.total += byClass[klass.index];
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (byClass[index].instances == 0) continue;
+    byName[names[index]] += byClass[index];
+    histogram.total += byClass[index];
   }
   for (const auto& [name, tally] : byName) histogram.rows.push_back({std::string(name), tally});
   std::ranges::sort(histogram.rows, [](const HistogramRow& left, const HistogramRow& right) {

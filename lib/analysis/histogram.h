@@ -29,4 +29,7 @@ struct Histogram {
 
 Histogram makeHistogram(const Classes& classes, const std::vector<Tally>& byClass);
 
+/// With a row for each of `names`, which are by Class::index.
+Histogram makeHistogram(const std::vector<std::string>& names, const std::vector<Tally>& byClass);
+
 }  // namespace jddr

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/address.h"
 
@@ -28,6 +29,9 @@ std::string toLower(std::string_view text);
 bool equalsIgnoringCase(std::string_view left, std::string_view right);
 /// `*` matches any run of characters; all else is literal, as class names hold `[` and `$`.
 bool matchesWildcard(std::string_view pattern, std::string_view text);
+
+/// "; did you mean 'histo'?", naming the candidates nearest to `typed`. Empty if none is near.
+std::string didYouMean(std::string_view typed, const std::vector<std::string>& candidates);
 
 /// Decodes UTF-16; a lone surrogate becomes U+FFFD.
 std::string utf8FromUtf16(std::u16string_view units);

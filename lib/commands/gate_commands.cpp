@@ -15,7 +15,9 @@ answers::CheckQuery checkQueryOf(const Arguments& arguments) {
                             .allowsMissingClasses = arguments.has("--allow-missing"),
                             .noDeadlocks = arguments.has("--no-deadlocks"),
                             .noCrash = arguments.has("--no-crash"),
-                            .noHangs = arguments.has("--no-hangs")};
+                            .noHangs = arguments.has("--no-hangs"),
+                            .maxHolderGrowth = arguments.byteSize("--max-holder-growth"),
+                            .earlierDump = arguments.text("--since").value_or("")};
   for (const Rule::Kind kind : {instances, bytes, retained, heap, growth})
     for (const std::string& text : arguments.all(fmt::format("--{}", nameOf(kind))))
       query.rules.push_back(parseRule(kind, text));
@@ -26,6 +28,7 @@ answers::CheckQuery checkQueryOf(const Arguments& arguments) {
 void runCheck(WorkspaceInvocation& call) {
   const answers::CheckQuery query = checkQueryOf(call.arguments);
   std::vector<std::string> inputs = call.arguments.all("--baseline");
+  inputs.push_back(query.earlierDump);
   inputs.push_back(call.workspace.path());
   std::optional<OutputFile> junit;
   if (const auto path = call.arguments.text("--junit")) junit.emplace(*path, inputs);
@@ -58,9 +61,14 @@ Commands gateCommands() {
   using enum Parameter::Count;
   return {
       newCommand("diff", "How each class grew from this dump to a later one",
-                 {{"FILE", "", "The later dump", required}, kLiveOnlyOption, kLimitOption},
+                 {{"FILE", "", "The later dump", required},
+                  kLiveOnlyOption,
+                  {"--retained", "", "Instead, how each holder grew, by its path from a root"},
+                  kLimitOption},
                  "diff later.core --live",
                  [](Invocation& call) {
+                   if (call.has("--retained"))
+                     return call.show(answers::diffRetained(call, call.text("FILE")));
                    call.show(answers::diff(call, call.text("FILE"), call.has("--live")));
                  },
                  {Evidence::objects}),
@@ -73,6 +81,9 @@ Commands gateCommands() {
            {"--baseline", "FILE", "Compare with a saved 'histo --json'"},
            {"--max-growth", "[CLASS=]AMOUNT",
             "Limit growth over the baseline, as a share or a size; 10% by default"},
+           {"--max-holder-growth", "SIZE",
+            "Limit the growth of any holder that 'diff --retained' finds"},
+           {"--since", "DUMP", "The earlier dump for that"},
            {"--no-deadlocks", "", "Allow no deadlock"},
            {"--no-hangs", "", "Allow nothing that 'hangs' finds, proved or likely"},
            {"--no-crash", "", "Allow no crash and no OutOfMemoryError"},

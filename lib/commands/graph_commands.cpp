@@ -19,7 +19,41 @@ double minShareOf(const Invocation& call) {
   return static_cast<double>(*percent) / 100;
 }
 
+/// The set, or else there must be an ADDRESS.
+std::optional<answers::ObjectSet> setInPlaceOfAddress(const Invocation& call) {
+  std::optional<answers::ObjectSet> set = objectSetOf(call);
+  if (!set && !call.has("ADDRESS"))
+    throw UsageError("ADDRESS is missing; or give --of-class CLASS or --of-sql QUERY");
+  return set;
+}
+
+void runReferrers(Invocation& call) {
+  if (const auto set = setInPlaceOfAddress(call))
+    return call.show(answers::referrerGroups(call, *set));
+  call.show(answers::referrers(call, call.address("ADDRESS")));
+}
+
+void runDominators(Invocation& call) {
+  const std::optional<GroupBy> by = groupingOf(call);
+  const std::optional<answers::ObjectSet> set = objectSetOf(call);
+  if (set && by) throw UsageError("a set's dominators are always by class; leave out --group-by");
+  if (set) return call.show(answers::dominatorGroups(call, *set));
+  if (by) return call.show(answers::dominators(call, *by, call.addressIfAny("ADDRESS")));
+  call.show(answers::dominators(call, call.addressIfAny("ADDRESS")));
+}
+
+void runCollections(Invocation& call) {
+  constexpr uint64_t kUsualCount = 20;
+  const uint64_t limit = call.limit().value_or(kUsualCount);
+  call.show(answers::collections(call, limit == 0 ? UINT64_MAX : limit));
+}
+
 void runPath(Invocation& call) {
+  if (const auto set = setInPlaceOfAddress(call)) {
+    if (call.has("--all") || call.has("--weak"))
+      throw UsageError("--all and --weak are for one object");
+    return call.show(answers::mergedPaths(call, *set));
+  }
   call.show(answers::path(
       call, {call.address("ADDRESS"), call.has("--all"), call.has("--weak"), call.limit()}));
 }
@@ -48,6 +82,22 @@ uint64_t modificationMilliseconds(const std::string& path) {
 
 }  // namespace
 
+std::optional<answers::ObjectSet> objectSetOf(const Invocation& call) {
+  const bool ofClass = call.has(kOfClassOption.name), ofSql = call.has(kOfSqlOption.name);
+  if (!ofClass && !ofSql) return std::nullopt;
+  if (ofClass == ofSql || call.has("ADDRESS"))
+    throw UsageError("give only one of an address, --of-class and --of-sql");
+  if (ofClass) return answers::setOfClasses(call, call.text(kOfClassOption.name));
+  return answers::setOfAddresses(
+      call, answers::addressesFrom(call, {call.text(kOfSqlOption.name), 0, call.redact}));
+}
+
+std::optional<GroupBy> groupingOf(const Invocation& call) {
+  const std::vector<GroupBy> chosen = call.choices(
+      kGroupByOption.name, std::array{GroupBy::klass, GroupBy::package, GroupBy::loader});
+  return chosen.empty() ? std::nullopt : std::optional(chosen.back());
+}
+
 void exportHeap(const Invocation& call, const std::string& path, bool liveOnly) {
   const std::string& dumpPath = call.session.dump().path;
   OutputFile file(path, dumpPath);
@@ -60,7 +110,7 @@ void exportHeap(const Invocation& call, const std::string& path, bool liveOnly) 
 Commands graphCommands() {
   using enum Parameter::Count;
   using enum Evidence;
-  constexpr Parameter kObject{"ADDRESS", "", "The object", required};
+  constexpr Parameter kObject{"ADDRESS", "", "The object"};
   return {
       newCommand("roots", "List the references from outside the heap that keep objects alive",
                  {{"--kind", "KIND",
@@ -74,26 +124,25 @@ Commands graphCommands() {
                    call.show(answers::roots(call, call.choices("--kind", kRootKinds)));
                  },
                  {objects, roots}),
-      newCommand(
-          "referrers", "List the roots and objects that refer to an object",
-          {kObject, kLimitOption}, "referrers 0xfff01230",
-          [](Invocation& call) { call.show(answers::referrers(call, call.address("ADDRESS"))); },
-          {objects, roots}),
+      newCommand("referrers", "List the roots and objects that refer to an object",
+                 {kObject, kOfClassOption, kOfSqlOption, kLimitOption}, "referrers 0xfff01230",
+                 runReferrers, {objects, roots}),
       newCommand("path", "Show the shortest strong path from a root to an object",
                  {kObject,
+                  kOfClassOption,
+                  kOfSqlOption,
                   {"--all", "", "Show a path through each root and object that holds it directly"},
                   {"--weak", "", "Also follow weak, soft and phantom references"},
                   {"--limit", "N", "With --all, give at most N paths, not 20; 0 gives all"}},
                  "path 0xfff01230 --all", runPath, {objects, roots}),
-      newCommand(
-          "dominators",
-          "List the objects that retain the most memory, or those that one object retains",
-          {{"ADDRESS", "", "List this object's children in the dominator tree"}, kLimitOption},
-          "dominators --limit 10",
-          [](Invocation& call) {
-            call.show(answers::dominators(call, call.addressIfAny("ADDRESS")));
-          },
-          {objects, roots}),
+      newCommand("dominators",
+                 "List the objects that retain the most memory, or those that one object retains",
+                 {{"ADDRESS", "", "List this object's children in the dominator tree"},
+                  kOfClassOption,
+                  kOfSqlOption,
+                  kGroupByOption,
+                  kLimitOption},
+                 "dominators --limit 10", runDominators, {objects, roots}),
       newCommand("leaks", "Find where memory accumulates, and the path that keeps it alive",
                  {{"--min-share", "PERCENT",
                    "The share of the live heap that makes a suspect; 10 by default"},
@@ -101,6 +150,23 @@ Commands graphCommands() {
                  "leaks --min-share 5",
                  [](Invocation& call) { call.show(answers::leaks(call, minShareOf(call))); },
                  {objects, roots}),
+      newCommand("collections", "List the live collections with most entries, and what holds each",
+                 {{kLimitOption.name, "N", "Give the N largest, not 20; 0 gives all"}},
+                 "collections", runCollections, {objects, fieldValues, roots}),
+      newCommand("references",
+                 "Count soft, weak and phantom references and finalizers, and what only they keep",
+                 {kLimitOption}, "references",
+                 [](Invocation& call) { call.show(answers::references(call)); },
+                 {objects, fieldValues, roots}),
+      newCommand("sql", "Ask in SQL about objects, their fields and references, roots and stacks",
+                 {{"QUERY", "", "One SELECT; a class is a table under its name in double quotes",
+                   required},
+                  kLimitOption},
+                 "sql select class, count(*) from objects group by class order by 2 desc limit 5",
+                 [](Invocation& call) {
+                   call.show(answers::sql(
+                       call, {call.text("QUERY"), call.limit().value_or(0), call.redact}));
+                 }),
       newCommand("waste", "Find duplicate strings, and empty or sparse collections",
                  {{"--strings", "", "Only duplicate strings"},
                   {"--collections", "", "Only collections"},

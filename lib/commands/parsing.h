@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
 #include "commands/invocation.h"
 
 namespace jddr {
@@ -34,8 +35,5 @@ void forEachScriptLine(std::istream& in, const std::function<bool(const std::str
 
 /// Throws UsageError if the file cannot be read, or is too large to be a script.
 std::vector<std::string> readScript(const std::string& path);
-
-/// "; did you mean 'histo'?", naming the candidates nearest to `typed`. Empty if none is near.
-std::string didYouMean(std::string_view typed, const std::vector<std::string>& candidates);
 
 }  // namespace jddr

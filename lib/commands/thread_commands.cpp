@@ -30,7 +30,8 @@ void runThreads(Invocation& call) {
                                     .showDetail = call.has("--detail"),
                                     .showFrames = call.arguments.count("--depth").value_or(0),
                                     .limit = call.limit().value_or(0),
-                                    .withOthers = call.has("--all")}));
+                                    .withOthers = call.has("--all"),
+                                    .withRetained = call.has("--retained")}));
 }
 
 void runFrame(Invocation& call) {
@@ -64,6 +65,8 @@ Commands threadCommands() {
            {"--state", "STATE", "Only threads in this Thread.State"},
            {"--method", "TEXT", "Only threads with this in a frame's class and method"},
            {"--group", "", "Fold threads with the same stack"},
+           {"--retained", "",
+            "Add what each keeps alive, with its locals, and put the largest first"},
            kVirtualOption,
            {"--all", "", "Add the VM's own threads and native code's, and the safepoint's state"},
            {"--native", "", "Merge the C and C++ frames into each stack; JSON always has them"},
@@ -73,7 +76,8 @@ Commands threadCommands() {
            {kLimitOption.name, "N", "Give at most N threads"}},
           "threads --state blocked --group", runThreads, {javaStacks}),
       newCommand("frame", "The locals and operands in a thread's frames",
-                 {{"THREAD", "", "Its name, Java id, native id or address", required},
+                 {{"THREAD", "", "Its name or a part of that, its Java id, native id or address",
+                   required},
                   {"NUMBER", "", "Only this frame; the innermost is 0"},
                   kVirtualOption,
                   kHiddenOption},

@@ -13,9 +13,18 @@
 namespace jddr::hotspot {
 namespace {
 
-constexpr VmDriver kDriver{
-    VmKind::hotspot, readVmInfo, readFlags,        readClasses, readObjectModel,       readHeap,
-    readThreads,     readRoots,  readNativeMemory, nullptr,     activity::readActivity};
+constexpr VmDriver kDriver{VmKind::hotspot,
+                           readVmInfo,
+                           readFlags,
+                           readClasses,
+                           readObjectModel,
+                           readHeap,
+                           readThreads,
+                           readRoots,
+                           readNativeMemory,
+                           nullptr,
+                           activity::readActivity,
+                           readMetadataBytesByLoader};
 
 SlotEncoding narrowEncoding(const VoidPointer& base, I32 shift) {
   constexpr int kMaxShift = 16;

@@ -13,6 +13,7 @@ std::unique_ptr<Classes> readClasses(const Jvm& jvm, Diagnostics& damage);
 std::unique_ptr<Heap> readHeap(const Jvm& jvm, Diagnostics& damage);
 std::unique_ptr<Roots> readRoots(const Jvm& jvm, Diagnostics& damage);
 NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage);
+std::map<Address, uint64_t> readMetadataBytesByLoader(const Jvm& jvm);
 
 std::unique_ptr<Threads> readThreads(const Jvm& jvm, Diagnostics& damage);
 

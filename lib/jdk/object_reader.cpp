@@ -159,6 +159,14 @@ ObjectReader::Characters ObjectReader::charactersOf(const Object& string) const 
   return {*array, lowBits(code.bits, 31), packed ? 1U : 2U};
 }
 
+std::optional<DumpText> ObjectReader::textOfArray(const Object& array, uint64_t maxElements) const {
+  if (array.klass->elementType == JavaType::character) return text(array, maxElements);
+  if (array.klass->elementType != JavaType::byte) return std::nullopt;
+  const std::vector<uint8_t> bytes =
+      arrayBytes(array, 0, std::min<uint64_t>(array.length, maxElements));
+  return std::string(bytes.begin(), bytes.end());
+}
+
 uint64_t ObjectReader::textLength(const Object& string) const { return charactersOf(string).count; }
 
 DumpText ObjectReader::text(const Object& string, uint64_t maxCharacters) const {

@@ -59,6 +59,8 @@ class ObjectReader {
   /// A java.lang.String's text in UTF-8, cut after `maxCharacters`.
   DumpText text(const Object& string, uint64_t maxCharacters = UINT64_MAX) const;
   uint64_t textLength(const Object& string) const;
+  /// A char[]'s text in UTF-8, or a byte[]'s bytes as they are. Nothing for any other object.
+  std::optional<DumpText> textOfArray(const Object& array, uint64_t maxElements = UINT64_MAX) const;
 
  private:
   struct Characters {

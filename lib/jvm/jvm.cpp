@@ -69,6 +69,11 @@ NativeMemory Jvm::nativeMemory(Diagnostics& diagnostics) const {
   return driver_.nativeMemory(*this, diagnostics);
 }
 
+std::map<Address, uint64_t> Jvm::metadataBytesByLoader() const {
+  return driver_.metadataBytesByLoader != nullptr ? driver_.metadataBytesByLoader(*this)
+                                                  : std::map<Address, uint64_t>();
+}
+
 std::optional<Allocations> Jvm::allocations(Work& work) const {
   if (driver_.allocations == nullptr) return std::nullopt;
   return driver_.allocations(*this, work);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -37,6 +38,7 @@ struct VmDriver {
   Allocations (*allocations)(const Jvm&, Work&) = nullptr;
   /// Null where the source has nothing to add to Threads::dumpCause().
   std::unique_ptr<Activity> (*activity)(const Jvm&, const Unwinder&) = nullptr;
+  std::map<Address, uint64_t> (*metadataBytesByLoader)(const Jvm&) = nullptr;
 };
 
 /// The VM in a dump. Each part is read when it is first asked for, and a part that cannot be read
@@ -70,6 +72,8 @@ class Jvm {
   const Roots& roots() const;
   std::vector<VmFlag> flags(Diagnostics& diagnostics) const;
   NativeMemory nativeMemory(Diagnostics& diagnostics) const;
+  /// What each Loader::address has for its classes outside the heap. Empty if that is not known.
+  std::map<Address, uint64_t> metadataBytesByLoader() const;
   /// Searches memory. Nothing where the VM does not tag its blocks.
   std::optional<Allocations> allocations(Work& work) const;
   /// It refers to `unwinder`, for the symbols of the VM's libraries.

@@ -30,7 +30,8 @@ std::unique_ptr<Jvm> findJvm(const AddressSpace& memory, const std::string& ddrF
                         .roots = readRoots,
                         .nativeMemory = readNativeMemory,
                         .allocations = findAllocations,
-                        .activity = readActivity};
+                        .activity = readActivity,
+                        .metadataBytesByLoader = readMetadataBytesByLoader};
   return std::make_unique<Jvm>(driver, std::move(context), javaVm);
 }
 

@@ -18,8 +18,9 @@ struct Table {
   std::vector<std::string> columns;  ///< The JSON keys. Text heads "free_bytes" as "Free bytes".
   size_t rowCount = 0;
   std::function<Row(size_t)> row;
-  size_t textRows = SIZE_MAX;  ///< Text shows only this many, and says so.
-  bool quietIfEmpty = false;   ///< Otherwise text says "(none)".
+  size_t textRows = SIZE_MAX;   ///< Text shows only this many, and says so.
+  bool quietIfEmpty = false;    ///< Otherwise text says "(none)".
+  bool hasOwnHeadings = false;  ///< Text heads the columns with their keys as they are.
 
   /// A table with one row for each item, which it keeps.
   template <class Item, class Convert>

@@ -46,7 +46,7 @@ class TextEmitter {
     std::vector<Column> columns;
     std::vector<Value> headings;
     for (const std::string& key : table.columns) {
-      headings.emplace_back(labelOfKey(key));
+      headings.emplace_back(table.hasOwnHeadings ? key : labelOfKey(key));
       columns.push_back({key.size()});
     }
     for (size_t index = 0; index < std::min(shown, kRowsMeasured); ++index) {

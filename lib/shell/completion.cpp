@@ -7,6 +7,7 @@
 #include "commands/inspect/expression.h"
 #include "ddr/inspect/field_text.h"
 #include "shell/program.h"
+#include "sql/sql.h"
 
 namespace jddr {
 namespace {
@@ -27,6 +28,11 @@ class Completer {
       words.erase(words.begin());
     if (words.size() <= 1) offerCommands(words.empty() ? "" : toLower(words[0]) + " ");
     if (const auto call = findCall(words)) offerArguments(*call);
+  }
+
+  void offerInQuery(std::string_view line) {
+    Work work;
+    offer(answers::sqlWordsAfter({session(), work}, line));
   }
 
   Completion finish() {
@@ -140,16 +146,21 @@ std::string Completion::replacement() const {
   std::string shared = candidates.front();
   for (const std::string& candidate : candidates)
     shared.erase(std::ranges::mismatch(shared, candidate).in1, shared.end());
-  const bool open =
-      continues || shared.ends_with('/') || shared.ends_with("->") || shared.ends_with("::");
+  const bool open = continues || shared.ends_with('/') || shared.ends_with('(') ||
+                    shared.ends_with("->") || shared.ends_with("::");
   return candidates.size() == 1 && !open ? shared + " " : shared;
 }
 
 Completion complete(Workspace& workspace, std::string_view line) {
-  const size_t wordStart = line.find_last_of(" \t|") + 1;
+  const bool isQuery = startsQuery(line);
+  const bool isInName = std::ranges::count(line, '"') % 2 != 0;
+  const size_t wordStart = line.find_last_of(!isQuery   ? " \t|"
+                                             : isInName ? "\""
+                                                        : " \t|(,.=<>") +
+                           1;
   Completer completer(workspace, std::string(line.substr(wordStart)));
   try {
-    completer.offerAfter(line.substr(0, wordStart));
+    isQuery ? completer.offerInQuery(line) : completer.offerAfter(line.substr(0, wordStart));
   } catch (const std::runtime_error&) {
     // The line or the dump is faulty, which running the line will say.
   }

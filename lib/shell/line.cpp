@@ -1,11 +1,23 @@
 #include "shell/line.h"
 
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+
 namespace jddr {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n";
 // Text that is pasted from a wiki has no-break spaces.
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+constexpr std::string_view kQueryCommand = "sql";
+
+bool startsOption(std::string_view text) {
+  return text.size() > 3 && text.starts_with(" --") &&
+         std::isalpha(static_cast<uint8_t>(text[3])) != 0;
+}
 
 class LineScanner {
  public:
@@ -21,6 +33,24 @@ class LineScanner {
     skipBlanks();
     return rest_.empty() || (rest_.starts_with("//") && endsWord(rest_.substr(2))) ||
            (rest_.starts_with('#') && endsWord(rest_.substr(1)));
+  }
+
+  /// After `sql`, a query that is not in quotes is the rest of the line, up to any option: its own
+  /// quotes, bars and angle brackets are SQL's.
+  Words takeQuery() {
+    skipBlanks();
+    if (!startsQuery(rest_)) return {};
+    rest_.remove_prefix(kQueryCommand.size());
+    size_t end = 0;
+    for (char quote = 0; end < rest_.size() && (quote != 0 || !startsOption(rest_.substr(end)));
+         ++end) {
+      const char each = rest_[end];
+      if (each == quote || (quote == 0 && (each == '"' || each == '\'')))
+        quote = each == quote ? '\0' : each;
+    }
+    const std::string query(rest_.substr(1, end - 1));
+    rest_.remove_prefix(end);
+    return {std::string(kQueryCommand), query};
   }
 
   /// Up to the next operator.
@@ -78,10 +108,18 @@ class LineScanner {
 
 }  // namespace
 
+bool startsQuery(std::string_view line) {
+  const size_t first = line.find_first_not_of(kBlanks, kQueryCommand.size());
+  return first != std::string_view::npos && first > kQueryCommand.size() &&
+         equalsIgnoringCase(line.substr(0, kQueryCommand.size()), kQueryCommand) &&
+         std::isalpha(static_cast<uint8_t>(line[first])) != 0;
+}
+
 Line parseLine(std::string_view text) {
   LineScanner scanner(text);
   if (scanner.take("#") || scanner.take("//") || scanner.atEnd()) return {};
-  Line line{scanner.takeWords()};
+  Line line{scanner.takeQuery()};
+  std::ranges::move(scanner.takeWords(), std::back_inserter(line.command));
   if (line.command.empty()) throw UsageError("a line must begin with a command");
   while (scanner.take("|")) {
     line.filters.push_back(scanner.takeWords());

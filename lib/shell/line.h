@@ -38,4 +38,7 @@ struct Settings {
   Settings changedBy(Words& words) const;
 };
 
+/// Whether it is `sql` with a query that is not in quotes.
+bool startsQuery(std::string_view line);
+
 }  // namespace jddr

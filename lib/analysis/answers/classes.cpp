@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/threads/thread_set.h"
 #include "base/text.h"
 #include "jdk/summary.h"
 
@@ -54,16 +55,50 @@ ClassDetail detailOfClass(const Inquiry& inquiry, const Class& klass) {
   return detail;
 }
 
-std::vector<std::pair<std::string_view, size_t>> duplicateClasses(const Classes& classes) {
+std::vector<std::pair<std::string_view, size_t>> duplicateClasses(
+    const Classes& classes, const std::function<bool(Address)>& isCounted) {
   std::map<std::string_view, std::set<Address>> loadersByName;
   for (const Class& klass : classes.all())
-    if (klass.state == ClassState::loaded && !klass.isArray())
+    if (klass.state == ClassState::loaded && !klass.isArray() && isCounted(klass.loader))
       loadersByName[klass.name].insert(klass.loader);
   std::vector<std::pair<std::string_view, size_t>> repeated;
   for (const auto& [name, loaders] : loadersByName)
     if (loaders.size() > 1) repeated.emplace_back(name, loaders.size());
   std::ranges::stable_sort(repeated, std::greater(), [](const auto& each) { return each.second; });
   return repeated;
+}
+
+/// An instance reaches its class before the loader, so a loader need not dominate its classes.
+void addRetention(const DominatorTree& tree, const std::unordered_map<Address, size_t>& rowOfLoader,
+                  std::vector<LoaderDetail>& rows) {
+  const ObjectGraph& graph = tree.graph();
+  std::vector<ObjectId> objects;
+  std::vector<size_t> rowOfObject;
+  const auto add = [&](ObjectId id, size_t row) {
+    if (id == kNoObject || !tree.marking().isLive(id)) return;
+    objects.push_back(id);
+    rowOfObject.push_back(row);
+  };
+  for (size_t row = 0; row < rows.size(); ++row) add(graph.find(rows[row].object), row);
+  for (const Class& klass : graph.jvm().classes().all())
+    if (rowOfLoader.contains(klass.loader))
+      add(graph.mirrorOf(klass.index), rowOfLoader.at(klass.loader));
+  const std::vector<Node> nodes = tree.marking().nodesOf(objects);
+  std::unordered_map<Node, size_t> members;
+  for (size_t index = 0; index < nodes.size(); ++index) members[nodes[index]] = rowOfObject[index];
+
+  for (LoaderDetail& row : rows) std::tie(row.live, row.retainedBytes) = std::pair(row.isBoot, 0);
+  for (const auto& [node, row] : members) {
+    constexpr unsigned kMaxClimb = 64;  // Further up is a list of other things.
+    bool isInside = false;
+    Node above = tree.dominatorOf(node);
+    for (unsigned step = 0; step < kMaxClimb && above != kRootNode && !isInside;
+         ++step, above = tree.dominatorOf(above))
+      isInside = members.contains(above) && members.at(above) == row;
+    rows[row].live = true;
+    rows[row].retainedBytes =
+        rows[row].retainedBytes.value_or(0) + (isInside ? 0 : tree.retainedBytes(node));
+  }
 }
 
 const Class& oneClassNamed(const Inquiry& inquiry, std::string_view name) {
@@ -125,9 +160,9 @@ std::vector<ClassDetail> classDetails(const Inquiry& inquiry, std::string_view p
   return details;
 }
 
-Loaders loaders(const Inquiry& inquiry) {
+Loaders loaders(const Inquiry& inquiry, bool liveOnly) {
   const Classes& classes = inquiry.jvm().classes();
-  const std::vector<Tally>& byClass = censusOf(inquiry).byClass;
+  const std::vector<Tally> byClass = talliesOf(inquiry, liveOnly);
   // HotSpot gives each hidden class a loader structure of its own; users know only the object.
   std::vector<LoaderDetail> rows;
   std::map<std::pair<Address, bool>, size_t> rowOfObject;
@@ -147,10 +182,23 @@ Loaders loaders(const Inquiry& inquiry) {
     if (klass.state != ClassState::replaced) ++rows[found->second].classes;
     rows[found->second].instances += byClass[klass.index];
   }
+  if (markingIfReadable(inquiry) != nullptr)
+    addRetention(dominatorTreeOf(inquiry.session, inquiry.work), rowOfLoader, rows);
+  if (inquiry.session.source().has(Evidence::vmStructures)) {
+    attemptPart(inquiry.work.diagnostics, "the classes' metadata", [&] {
+      for (const auto& [loader, bytes] : inquiry.jvm().metadataBytesByLoader())
+        if (const auto row = rowOfLoader.find(loader); row != rowOfLoader.end())
+          rows[row->second].metadataBytes = rows[row->second].metadataBytes.value_or(0) + bytes;
+    });
+  }
+  auto duplicates = duplicateClasses(classes, [&](Address loader) {
+    return !liveOnly || (rowOfLoader.contains(loader) && rows[rowOfLoader.at(loader)].live == true);
+  });
+  if (liveOnly) std::erase_if(rows, [](const LoaderDetail& row) { return row.live != true; });
   std::ranges::stable_sort(rows, std::greater(), [](const LoaderDetail& row) {
     return std::pair(row.instances.bytes, row.classes);
   });
-  return {std::move(rows), duplicateClasses(classes)};
+  return {std::move(rows), std::move(duplicates)};
 }
 
 Layout layout(const Inquiry& inquiry, const std::optional<std::string>& className) {

@@ -29,6 +29,10 @@ struct LoaderDetail : Loader {
   std::string name;
   uint64_t classes = 0;
   Tally instances;
+  // Nothing where the dump cannot tell.
+  std::optional<bool> live;
+  std::optional<uint64_t> retainedBytes;  ///< With its classes.
+  std::optional<uint64_t> metadataBytes;
 };
 
 struct Loaders {
@@ -37,7 +41,7 @@ struct Loaders {
   std::vector<std::pair<std::string_view, size_t>> duplicates;
 };
 
-Loaders loaders(const Inquiry& inquiry);
+Loaders loaders(const Inquiry& inquiry, bool liveOnly = false);
 
 /// What lies at an offset: the header, a field, a gap or the padding.
 struct LayoutPart {

@@ -4,6 +4,7 @@
 
 #include "analysis/answers/crash.h"
 #include "analysis/answers/hangs.h"
+#include "analysis/graph/object_sets.h"
 #include "base/text.h"
 #include "session/other_dump.h"
 
@@ -29,6 +30,55 @@ std::vector<Outcome> checkHeap(const Inquiry& inquiry, const CheckQuery& query) 
   outcomes.reserve(query.rules.size());
   for (const Rule& rule : query.rules) outcomes.push_back(judge(rule, evidence));
   return outcomes;
+}
+
+using Holders = std::map<std::string, uint64_t>;
+
+Holders holdersIn(Session& session, Work& work) {
+  return retainedByHolder(dominatorTreeOf(session, work), work);
+}
+
+Holders holdersIn(const Inquiry& inquiry, const std::string& otherPath) {
+  Holders holders;
+  withOtherDump(otherPath, inquiry.session.options(), inquiry.work,
+                [&](Session& other) { holders = holdersIn(other, inquiry.work); });
+  return holders;
+}
+
+std::vector<HolderGrowth> compareHolders(const Holders& before, const Holders& after) {
+  constexpr double kNearlyAll = 0.8;
+  std::map<std::string, HolderGrowth> all;
+  for (const auto& [path, bytes] : before) all[path] = {path, bytes};
+  for (const auto& [path, bytes] : after) all[path] = {path, all[path].before, bytes};
+  std::vector<HolderGrowth> rows;
+  for (auto each = all.begin(); each != all.end(); ++each) {
+    const HolderGrowth& own = each->second;
+    bool isExplained = own.delta() == 0;
+    for (auto below = std::next(each);
+         !isExplained && below != all.end() && below->first.starts_with(own.path); ++below)
+      // What each of a collection's entries holds is no reason why there are more of them.
+      isExplained = below->first[own.path.size()] == '.' &&
+                    below->first.find('[', own.path.size()) == std::string::npos &&
+                    static_cast<double>(below->second.delta()) / static_cast<double>(own.delta()) >=
+                        kNearlyAll;
+    if (!isExplained) rows.push_back(own);
+  }
+  std::ranges::stable_sort(rows, std::greater(), &HolderGrowth::delta);
+  return rows;
+}
+
+Outcome checkHolderGrowth(const Inquiry& inquiry, const std::string& earlierPath, uint64_t limit) {
+  const Holders before = holdersIn(inquiry, earlierPath);
+  const std::vector<HolderGrowth> rows =
+      compareHolders(before, holdersIn(inquiry.session, inquiry.work));
+  if (rows.empty() || rows[0].delta() <= 0)
+    return outcomeOf("max-holder-growth", true, DumpText::plain("no holder grew"));
+  const bool isWithin = static_cast<uint64_t>(rows[0].delta()) <= limit;
+  return outcomeOf("max-holder-growth", isWithin,
+                   DumpText::format("{} grew most, from {} to {} ({}), {} the limit of {}",
+                                    rows[0].path, humanBytes(rows[0].before),
+                                    humanBytes(rows[0].after), signedBytes(rows[0].delta()),
+                                    isWithin ? "within" : "over", humanBytes(limit)));
 }
 
 Outcome checkDeadlocks(const Inquiry& inquiry) {
@@ -72,11 +122,18 @@ Diff diff(const Inquiry& inquiry, const std::string& laterPath, bool live) {
   return answer;
 }
 
+std::vector<HolderGrowth> diffRetained(const Inquiry& inquiry, const std::string& laterPath) {
+  const Holders after = holdersIn(inquiry, laterPath);
+  return compareHolders(holdersIn(inquiry.session, inquiry.work), after);
+}
+
 void CheckQuery::prepare(const std::optional<std::string>& baselinePath) {
+  if (maxHolderGrowth.has_value() == earlierDump.empty())
+    throw UsageError("give --max-holder-growth SIZE and --since EARLIER_DUMP together");
   if (!baselinePath) {
     if (has(Rule::Kind::growth))
       throw UsageError("--max-growth needs --baseline FILE, saved by 'jddr histo DUMP --json'");
-    if (rules.empty() && !noDeadlocks && !noCrash && !noHangs)
+    if (rules.empty() && !noDeadlocks && !noCrash && !noHangs && !maxHolderGrowth)
       throw UsageError("check needs a rule, such as --max-heap 512m or --no-deadlocks");
     return;
   }
@@ -95,6 +152,8 @@ void CheckQuery::prepare(const std::optional<std::string>& baselinePath) {
 
 std::vector<Outcome> check(const Inquiry& inquiry, const CheckQuery& query) {
   std::vector<Outcome> outcomes = checkHeap(inquiry, query);
+  if (query.maxHolderGrowth)
+    outcomes.push_back(checkHolderGrowth(inquiry, query.earlierDump, *query.maxHolderGrowth));
   const Inquiry ofLocks = inquiry.needing(Evidence::locks);
   if (query.noDeadlocks || query.noHangs)
     ofLocks.session.source().require(std::array{Evidence::locks});

@@ -13,6 +13,18 @@ struct Diff {
 
 Diff diff(const Inquiry& inquiry, const std::string& laterPath, bool live = false);
 
+struct HolderGrowth {
+  std::string path;  ///< As retainedByHolder() has it.
+  uint64_t before = 0;
+  uint64_t after = 0;
+
+  int64_t delta() const { return static_cast<int64_t>(after - before); }
+};
+
+/// The holders whose retained bytes changed, the greatest growth first. One whose change is nearly
+/// all that of a holder below it is left out.
+std::vector<HolderGrowth> diffRetained(const Inquiry& inquiry, const std::string& laterPath);
+
 struct CheckQuery {
   std::vector<Rule> rules;
   std::optional<Baseline> baseline;
@@ -21,6 +33,8 @@ struct CheckQuery {
   bool noDeadlocks = false;
   bool noCrash = false;
   bool noHangs = false;
+  std::optional<uint64_t> maxHolderGrowth;
+  std::string earlierDump;  ///< For that.
 
   bool has(Rule::Kind kind) const { return std::ranges::count(rules, kind, &Rule::kind) != 0; }
   /// Reads the baseline, if there is one. Throws UsageError if the rules cannot be judged.

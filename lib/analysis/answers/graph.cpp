@@ -1,5 +1,6 @@
 #include "analysis/answers/graph.h"
 
+#include "analysis/graph/owners.h"
 #include "jdk/summary.h"
 
 namespace jddr {
@@ -107,8 +108,10 @@ Paths path(const Inquiry& inquiry, const PathQuery& query) {
   Paths answer{query.all ? allPaths(graph, object, filter, limit, inquiry.work)
                          : shortestOnly(inquiry, object, filter),
                query, &graph.classOf(object)};
-  for (const RootPath& each : answer.paths)
+  for (RootPath& each : answer.paths) {
+    addNotes(each, markingOf(inquiry.session, inquiry.work));
     answer.rootDescriptions.push_back(describeRoot(graph.jvm(), each.root));
+  }
   return answer;
 }
 
@@ -123,6 +126,22 @@ Dominators dominators(const Inquiry& inquiry, std::optional<Address> address) {
   return {tree.liveHeap(), retainerAt(tree, node),
           above == kRootNode ? std::nullopt : std::optional(retainerAt(tree, above)),
           childrenBySize(tree, node)};
+}
+
+DominatorGroups dominators(const Inquiry& inquiry, GroupBy by, std::optional<Address> address) {
+  const DominatorTree& tree = dominatorTreeOf(inquiry.session, inquiry.work);
+  const ObjectGraph& graph = tree.graph();
+  const Node parent = address ? tree.marking().nodeOf(graph.require(*address)) : kRootNode;
+  std::vector<Tally> tallies(inquiry.jvm().classes().all().size());
+  for (const Node node :
+       address&& parent == kRootNode ? std::vector<Node>() : tree.unsortedChildren(parent)) {
+    const ObjectId object = tree.marking().objectOf(node);
+    const Class* mirrored = graph.mirroredBy(object);
+    tallies[(mirrored != nullptr ? *mirrored : graph.classOf(object)).index] +=
+        {1, tree.retainedBytes(node)};
+  }
+  return {makeHistogram(groupNamesOf(inquiry.jvm(), by, inquiry.work.diagnostics), tallies),
+          tree.liveHeap()};
 }
 
 Leaks leaks(const Inquiry& inquiry, double minShare) {
@@ -148,18 +167,30 @@ Waste waste(const Inquiry& inquiry, bool ofStrings, bool ofCollections) {
   if (ofStrings) {
     std::vector<DuplicateStrings> groups = findDuplicateStrings(marking, inquiry.work);
     for (const DuplicateStrings& group : groups) answer.stringBytes += group.wastedBytes;
-    answer.strings =
-        rowsOf(std::move(groups),
-               [&marking, reader = ObjectReader(inquiry.jvm())](const DuplicateStrings& group) {
-                 const Object string = marking.graph().object(group.example);
-                 return DuplicateText{group, string.address, reader.textLength(string),
-                                      reader.text(string, kDuplicateCharacters).orElse("")};
-               });
+    // The first of some copies is often the constant that they were made from.
+    std::vector<ObjectId> copies;
+    copies.reserve(groups.size());
+    for (const DuplicateStrings& group : groups) copies.push_back(group.lastCopy);
+    auto nodes = std::make_shared<std::unordered_map<ObjectId, Node>>();
+    const std::vector<Node> found = marking.nodesOf(copies);
+    for (size_t index = 0; index < copies.size(); ++index) (*nodes)[copies[index]] = found[index];
+    answer.strings = rowsOf(
+        std::move(groups),
+        [&marking, nodes, reader = ObjectReader(inquiry.jvm())](const DuplicateStrings& group) {
+          const Object string = marking.graph().object(group.example);
+          return DuplicateText{group, string.address, reader.textLength(string),
+                               reader.text(string, kDuplicateCharacters).orElse(""),
+                               describeHolder(marking, nodes->at(group.lastCopy))};
+        });
   }
   if (ofCollections) {
     answer.collections = findWastefulCollections(marking, inquiry.work);
-    for (const WastefulCollections& group : *answer.collections)
+    std::vector<ObjectId> worst;
+    for (const WastefulCollections& group : *answer.collections) {
       answer.collectionBytes += group.wastedBytes;
+      worst.push_back(marking.graph().find(group.worst));
+    }
+    answer.collectionHolders = describeHolders(marking, worst);
   }
   return answer;
 }

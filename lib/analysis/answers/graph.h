@@ -5,6 +5,7 @@
 #include "analysis/answers/inquiry.h"
 #include "analysis/graph/leaks.h"
 #include "analysis/graph/waste.h"
+#include "analysis/grouping.h"
 
 namespace jddr {
 
@@ -70,6 +71,14 @@ struct Dominators {
 
 Dominators dominators(const Inquiry& inquiry, std::optional<Address> address = {});
 
+/// The top level of the tree by group. A row's bytes are those that its objects retain, and a class
+/// counts where the class that it stands for does.
+struct DominatorGroups : Histogram {
+  Tally liveHeap;
+};
+
+DominatorGroups dominators(const Inquiry& inquiry, GroupBy by, std::optional<Address> address = {});
+
 struct Leaks {
   Tally liveHeap;
   double minShare = 0;
@@ -82,7 +91,8 @@ Leaks leaks(const Inquiry& inquiry, double minShare = kDefaultSuspectShare);
 struct DuplicateText : DuplicateStrings {
   Address address = 0;
   uint64_t length = 0;
-  DumpText text;  ///< Its start.
+  DumpText text;       ///< Its start.
+  std::string holder;  ///< Of one of the copies.
 };
 
 struct Waste {
@@ -90,6 +100,7 @@ struct Waste {
   uint64_t stringBytes = 0;
   std::optional<std::vector<WastefulCollections>> collections;
   uint64_t collectionBytes = 0;
+  std::vector<std::string> collectionHolders;  ///< Of the worst of each.
 };
 
 Waste waste(const Inquiry& inquiry, bool ofStrings = true, bool ofCollections = true);

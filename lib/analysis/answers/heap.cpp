@@ -4,6 +4,7 @@
 
 #include "analysis/class_selection.h"
 #include "analysis/field_query.h"
+#include "analysis/threads/thread_set.h"
 #include "base/text.h"
 
 namespace jddr::answers {
@@ -14,8 +15,7 @@ void requireField(const Classes& classes, const std::vector<const Class*>& selec
                   const FieldPath& path) {
   const auto hasIt = [&](const Class* klass) { return path.startsIn(classes, *klass); };
   if (selected.empty() || std::ranges::any_of(selected, hasIt)) return;
-  throw UsageError("{0} has no field '{1}'; 'layout {0}' lists its fields", selected.front()->name,
-                   path.text());
+  path.refuse(classes, *selected.front());
 }
 
 FieldValue fieldValueOf(const ObjectReader& reader, const Summarizer& contents,
@@ -35,20 +35,33 @@ void addTo(FreeTotal& total, const FreeEntry& entry) {
 }  // namespace
 
 Histo histo(const Inquiry& inquiry, HistoQuery query) {
-  query.live |= query.retained;
+  query.live |= query.retained || query.retainedBy != nullptr;
   const Classes& classes = inquiry.jvm().classes();
-  std::vector<Tally> tallies = talliesOf(inquiry, query.live);
+  std::vector<Tally> tallies;
+  if (query.retainedBy != nullptr) {
+    const Marking& marking = markingOf(inquiry.session, inquiry.work);
+    tallies = tallyByClass(marking.graph(),
+                           retainedSetOf(marking, query.retainedBy->members, inquiry.work));
+  } else {
+    tallies = talliesOf(inquiry, query.live);
+  }
   if (query.classPattern) {
     const std::vector<bool> kept = maskOf(classes, classesPassing(inquiry, *query.classPattern));
     for (size_t index = 0; index < tallies.size(); ++index)
       if (!kept[index]) tallies[index] = {};
   }
-  Histo answer{makeHistogram(classes, tallies), query};
+  std::vector<std::string> names =
+      groupNamesOf(inquiry.jvm(), query.groupBy, inquiry.work.diagnostics);
+  Histo answer{makeHistogram(names, tallies), query};
   if (!query.retained) return answer;
+  // A class that was filtered out must not count in its group, nor hide what is below it.
+  for (size_t index = 0; index < names.size(); ++index)
+    if (tallies[index].instances == 0) names[index].clear();
+  answer.names = std::make_shared<const std::vector<std::string>>(std::move(names));
   const std::vector<uint64_t> retained =
-      dominatorTreeOf(inquiry.session, inquiry.work).retainedByClass(inquiry.work);
-  for (const Class& klass : classes.all())
-    answer.retainedBytesByName[klass.name] += retained[klass.index];
+      dominatorTreeOf(inquiry.session, inquiry.work).retainedByGroup(*answer.names, inquiry.work);
+  for (size_t index = 0; index < retained.size(); ++index)
+    answer.retainedBytesByName[(*answer.names)[index]] += retained[index];
   std::ranges::stable_sort(answer.rows, std::greater(), [&](const HistogramRow& row) {
     return answer.retainedBytesByName.at(row.name);
   });
@@ -76,8 +89,14 @@ Objects objects(const Inquiry& inquiry, const ObjectsQuery& query) {
 
   const ObjectReader reader(jvm);
   const Summarizer contents(jvm);
+  const Marking* marking =
+      query.liveOnly ? &markingOf(inquiry.session, inquiry.work) : markingIfReadable(inquiry);
   forEachObject(jvm, inquiry.work, maskOf(classes, selected), [&](const HeapObject& each) {
     FoundObject object{{each.address, &classes.all()[each.classIndex], each.bytes, each.length}};
+    if (const ObjectId id = marking != nullptr ? marking->graph().find(each.address) : kNoObject;
+        id != kNoObject)
+      object.live = marking->isLive(id);
+    if (query.liveOnly && object.live != true) return true;
     inquiry.work.diagnostics.attempt("an object is left out", [&] {
       for (const FieldCondition& condition : conditions)
         if (!condition.holds(reader, contents, object)) return;
@@ -87,6 +106,8 @@ Objects objects(const Inquiry& inquiry, const ObjectsQuery& query) {
     });
     return query.limit == 0 || answer.found.size() < query.limit;
   });
+  for (const FieldCondition& condition : conditions) condition.checkUse(classes);
+  for (const FieldPath& path : paths) path.checkSpelling(classes);
   return answer;
 }
 

@@ -4,6 +4,8 @@
 #include <variant>
 
 #include "analysis/answers/inquiry.h"
+#include "analysis/answers/sets.h"
+#include "analysis/grouping.h"
 #include "analysis/verify.h"
 #include "jdk/object_reader.h"
 
@@ -13,12 +15,15 @@ struct HistoQuery {
   bool live = false;
   bool retained = false;  ///< Implies `live`.
   std::optional<std::string> classPattern;
+  GroupBy groupBy = GroupBy::klass;
+  const ObjectSet* retainedBy = nullptr;  ///< Only what would be freed with these. Implies `live`.
 };
 
 /// With `retained`, its rows are in that order.
 struct Histo : Histogram {
   HistoQuery query;
   std::unordered_map<std::string_view, uint64_t> retainedBytesByName;
+  std::shared_ptr<const std::vector<std::string>> names;  ///< What those keys are views of.
 };
 
 Histo histo(const Inquiry& inquiry, HistoQuery query = {});
@@ -29,6 +34,7 @@ struct ObjectsQuery {
   std::vector<std::string> conditions;  ///< "size>100".
   std::vector<std::string> fields;      ///< "table.length".
   uint64_t limit = 0;
+  bool liveOnly = false;
 };
 
 /// A string or a boxed value by its contents; nothing where a path meets null.
@@ -36,6 +42,7 @@ using FieldValue = std::variant<std::monostate, JavaValue, DumpText>;
 
 struct FoundObject : Object {
   std::vector<FieldValue> values;  ///< One for each of the fields.
+  std::optional<bool> live;        ///< Nothing if the roots cannot be read.
 };
 
 struct Objects {

@@ -23,6 +23,14 @@ const Marking& markingOf(Session& session, Work& work) {
                                  [&](Work&) { return Marking(graph, session.stored(), work); });
 }
 
+const Marking* markingIfReadable(const Inquiry& inquiry) {
+  const Marking* marking = nullptr;
+  const std::string failure =
+      reasonForFailure([&] { marking = &markingOf(inquiry.session, inquiry.work); });
+  if (marking == nullptr) inquiry.work.diagnostics.add("what is live cannot be told: " + failure);
+  return marking;
+}
+
 const DominatorTree& dominatorTreeOf(Session& session, Work& work) {
   const Marking& marking = markingOf(session, work);
   return session.cached<DominatorTree>(

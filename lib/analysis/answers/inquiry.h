@@ -21,6 +21,8 @@ struct Inquiry {
 const HeapCensus& censusOf(const Inquiry& inquiry);
 const ObjectGraph& objectGraphOf(Session& session, Work& work);
 const Marking& markingOf(Session& session, Work& work);
+/// Null, with a diagnostic, for an answer that stands without it.
+const Marking* markingIfReadable(const Inquiry& inquiry);
 const DominatorTree& dominatorTreeOf(Session& session, Work& work);
 const Unwinder& unwinderOf(const Inquiry& inquiry);
 /// Nothing where the VM does not tag its native blocks.

@@ -10,6 +10,7 @@ namespace jddr::answers {
 namespace {
 
 constexpr uint64_t kShownItems = 20;
+constexpr uint64_t kShownBytes = 256;
 constexpr uint64_t kShownCharacters = 2000;
 constexpr uint64_t kMaxObjectDepth = 32;
 
@@ -46,6 +47,8 @@ class ObjectOpener {
 
  private:
   void readElements(const Object& array, unsigned depth, Contents& contents) {
+    contents.elementsInText = query_.limit ? itemsInText() : kShownBytes;
+    contents.arrayText = reader_.textOfArray(array, contents.elementsInText);
     contents.elements = std::make_shared<const std::vector<JavaValue>>(
         reader_.elements(array, 0, itemsInData(depth)));
     for (size_t i = 0; i < std::min<size_t>(contents.elements->size(), itemsInText()); ++i)
@@ -144,6 +147,17 @@ ObjectDetail object(const Inquiry& inquiry, const ObjectQuery& query) {
   if (query.depth == 0 || query.depth > kMaxObjectDepth)
     throw UsageError("--depth must be from 1 to {}", kMaxObjectDepth);
   return ObjectOpener(inquiry, query).open(found, 1);
+}
+
+DumpText contentsOf(const Inquiry& inquiry, Address address) {
+  const Jvm& jvm = inquiry.jvm();
+  const Object found = requireObject(jvm, inquiry.work, address);
+  std::optional<DumpText> contents = ObjectReader(jvm).textOfArray(found);
+  if (!contents) contents = Summarizer(jvm).textOf(found);
+  if (!contents)
+    throw UsageError("only a byte[], a char[] or a string can be saved, not a {}",
+                     found.klass->name);
+  return *contents;
 }
 
 }  // namespace jddr::answers

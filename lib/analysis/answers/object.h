@@ -33,6 +33,8 @@ struct Contents {
   bool isMap = false;
   std::vector<Member> members;  ///< The first elements, or the entries.
   size_t membersInText = 0;
+  std::optional<DumpText> arrayText;  ///< The start of a byte[] or a char[], for text to show.
+  uint64_t elementsInText = 0;        ///< In that.
 };
 
 struct ObjectDetail : Object {
@@ -43,5 +45,8 @@ struct ObjectDetail : Object {
 
 /// Throws Unanswerable if no object starts there.
 ObjectDetail object(const Inquiry& inquiry, const ObjectQuery& query);
+
+/// A byte[]'s bytes, or a char[]'s or a string's text in UTF-8. Throws UsageError for any other.
+DumpText contentsOf(const Inquiry& inquiry, Address address);
 
 }  // namespace jddr::answers

@@ -119,7 +119,7 @@ Properties properties(const Inquiry& inquiry, std::string_view partOfName) {
 }
 
 Native native(const Inquiry& inquiry) {
-  return {measureFootprint(inquiry.jvm(), inquiry.work.diagnostics),
+  return {measureFootprint(inquiry.jvm(), markingIfReadable(inquiry), inquiry.work),
           inquiry.jvm().traits().categoriesAdvice};
 }
 

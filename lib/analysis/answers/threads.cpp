@@ -24,6 +24,9 @@ std::vector<Frame> visibleFrames(std::vector<Frame> frames) {
 namespace answers {
 namespace {
 
+// `object --output` saves a longer one.
+constexpr uint64_t kMaxLocalCharacters = 1 << 16;
+
 ThreadSet threadsForLocks(const Inquiry& inquiry, bool withVirtual) {
   if (!withVirtual && usesVirtualThreads(inquiry.jvm()))
     inquiry.work.diagnostics.warn(
@@ -111,6 +114,20 @@ std::vector<std::vector<size_t>> groupStacks(const std::vector<ThreadStack>& sta
   return groups;
 }
 
+/// By Thread::object.
+std::unordered_map<Address, uint64_t> retainedByThreads(const Inquiry& inquiry,
+                                                        const std::vector<Thread>& threads) {
+  const DominatorTree& tree = dominatorTreeOf(inquiry.session, inquiry.work);
+  std::vector<ObjectId> objects;
+  for (const Thread& thread : threads)
+    if (const ObjectId id = tree.graph().find(thread.object); id != kNoObject)
+      objects.push_back(id);
+  std::unordered_map<Address, uint64_t> retained;
+  for (const Node node : tree.marking().nodesOf(objects))
+    if (node != kRootNode) retained[tree.object(node).address] = tree.retainedBytes(node);
+  return retained;
+}
+
 const Thread& chooseThread(const ThreadSet& threads, const std::string& text) {
   using Test = std::function<bool(const Thread&)>;
   const auto number = parseCount(text.starts_with('#') ? text.substr(1) : text);
@@ -125,7 +142,8 @@ const Thread& chooseThread(const ThreadSet& threads, const std::string& text) {
            [&](const Thread& each) {
              return isNumbered(each.address, address) || isNumbered(each.object, address);
            },
-           [&](const Thread& each) { return equalsIgnoringCase(each.name, text); }}) {
+           [&](const Thread& each) { return equalsIgnoringCase(each.name, text); },
+           [&](const Thread& each) { return !number && matchesAny({text}, each.name); }}) {
     const auto first = std::ranges::find_if(threads.all(), test);
     if (first == threads.all().end()) continue;
     const auto count = std::ranges::count_if(threads.all(), test);
@@ -142,7 +160,14 @@ Local localOf(const Inquiry& inquiry, const FrameSlot& slot) {
   Diagnostics wrongGuess;
   (slot.guessed ? wrongGuess : inquiry.work.diagnostics).attempt(slot.role, [&] {
     local.className = inquiry.jvm().objects().objectAt(slot.value).klass->name;
-    local.summary = Summarizer(inquiry.jvm())({.bits = slot.value});
+    const Summarizer contents(inquiry.jvm());
+    const Object object = inquiry.jvm().objects().objectAt(slot.value);
+    const auto text = object.klass->extends("java.lang.Enum")
+                          ? std::nullopt
+                          : contents.textOf(object, kMaxLocalCharacters);
+    local.summary = text && text->unredacted().size() < kMaxLocalCharacters
+                        ? DumpText("\"" + text->unredacted() + "\"")
+                        : contents({.bits = slot.value});
   });
   return local;
 }
@@ -247,7 +272,15 @@ ThreadDump threads(const Inquiry& inquiry, const ThreadsQuery& query) {
         "no thread has the Java id, native id or address {0} ({0:#x}){1}", *query.id,
         query.withOthers && query.withVirtual ? "" : "; --all and --virtual add more threads");
   answer.total = listed.size();
+  std::unordered_map<Address, uint64_t> retained;
+  if (query.withRetained) {
+    retained = retainedByThreads(inquiry, listed);
+    std::ranges::stable_sort(listed, std::greater(),
+                             [&](const Thread& each) { return retained[each.object]; });
+  }
   answer.stacks = readStacks(inquiry, listed, query);
+  for (ThreadStack& stack : answer.stacks)
+    if (query.withRetained) stack.retainedBytes = retained[stack.thread.object];
   if (query.grouped) answer.groups = groupStacks(answer.stacks, query.showNative);
   const bool filters =
       !query.names.empty() || !query.methods.empty() || !query.states.empty() || query.id;

@@ -68,13 +68,15 @@ struct ThreadsQuery {
   bool showDetail = false;
   uint64_t showFrames = 0;
   uint64_t limit = 0;
-  bool withOthers = false;  ///< The VM's own threads, and the foreign ones.
+  bool withOthers = false;    ///< The VM's own threads, and the foreign ones.
+  bool withRetained = false;  ///< Those that retain most then come first.
 };
 
 struct ThreadStack {
   Thread thread;
   std::vector<Frame> frames;
-  std::function<NativeStack()> unwind;  ///< Empty if the dump has no registers for the thread.
+  std::function<NativeStack()> unwind;    ///< Empty if the dump has no registers for the thread.
+  std::optional<uint64_t> retainedBytes;  ///< By its object, with its locals.
 };
 
 struct ThreadDump {
@@ -92,7 +94,7 @@ struct ThreadDump {
 ThreadDump threads(const Inquiry& inquiry, const ThreadsQuery& query = {});
 
 struct FrameQuery {
-  std::string thread;  ///< Its name, or one of the numbers in its heading.
+  std::string thread;  ///< Its name or a part of that, or one of the numbers in its heading.
   std::optional<uint64_t> number;
   bool withVirtual = false;
   bool withHidden = false;

@@ -8,13 +8,17 @@ constexpr double kConcentratedShare = 0.7;
 // A class met this often on the way down is a link of a chain.
 constexpr ptrdiff_t kChainLinks = 8;
 constexpr uint32_t kMaxSuspectDepth = 256;
+// So many threads may share in one suspect.
+constexpr uint64_t kMostSharingThreads = 1000;
+// More large things of one kind than this are the shards or the chunks of one.
+constexpr size_t kMostSeparateAlike = 3;
 
 class AccumulationFinder {
  public:
   AccumulationFinder(const DominatorTree& tree, uint64_t minBytes)
       : tree_(tree),
         minBytes_(minBytes),
-        outline_(tree.outline(shareOf(minBytes, kConcentratedShare), kMaxSuspectDepth)) {
+        outline_(tree.outline(minBytes / kMostSharingThreads + 1, kMaxSuspectDepth)) {
     for (const Loader& loader : tree.graph().jvm().classes().loaders())
       loaders_.push_back(loader.object);
   }
@@ -22,6 +26,9 @@ class AccumulationFinder {
   std::vector<Node> find() const {
     std::vector<Node> points;
     std::vector<uint32_t> starts = largeChildren(0);
+    for (const uint32_t top : outline_[0].children)
+      if (retained(top) < minBytes_ && classAt(top).extends("java.lang.Thread"))
+        starts.push_back(top);
     while (!starts.empty()) {
       std::vector<uint32_t> trail{starts.back()};
       starts.pop_back();
@@ -67,19 +74,29 @@ class AccumulationFinder {
   }
 
   /// The large children that are suspects of their own, as two statics of one class are. The
-  /// chunks of an array and the branches of a tree are not.
+  /// elements of an array are not, unless they are collections, nor are the branches of a tree.
   std::vector<uint32_t> separateParts(uint32_t index) const {
     std::vector<uint32_t> parts = largeChildren(index);
     if (isMirror(index) || isLoader(index)) return parts;
     const Class& klass = classAt(index);
     uint64_t bytes = 0;
     for (const uint32_t part : parts) {
-      if (klass.isArray() || &classAt(part) == &klass || isNestedIn(classAt(part), klass))
+      const Class& own = classAt(part);
+      const auto alike =
+          std::ranges::count_if(parts, [&](uint32_t each) { return &classAt(each) == &own; });
+      if (&own == &klass || isNestedIn(own, klass) ||
+          static_cast<size_t>(alike) > kMostSeparateAlike ||
+          (klass.isArray() && !isCollection(own)))
         return {};
       bytes += retained(part);
     }
     if (bytes < shareOf(retained(index), kConcentratedShare)) return {};
     return parts;
+  }
+
+  static bool isCollection(const Class& klass) {
+    return !klass.isArray() && klass.name.starts_with("java.util.") &&
+           klass.name.find('$') == std::string::npos;
   }
 
   static bool isNestedIn(const Class& inner, const Class& outer) {

@@ -1,6 +1,7 @@
 #include "analysis/graph/dominator_tree.h"
 
 #include "analysis/graph/edge_reader.h"
+#include "analysis/grouping.h"
 
 namespace jddr {
 namespace {
@@ -16,12 +17,12 @@ bool needsHighWords(const ObjectTable& objects) {
 }
 
 /// For each class, the index of the first that has its name.
-std::vector<uint32_t> namesakesOf(const std::vector<Class>& classes) {
+std::vector<uint32_t> namesakesOf(const std::vector<std::string>& names) {
   std::unordered_map<std::string_view, uint32_t> byName;
   std::vector<uint32_t> namesakes;
-  namesakes.reserve(classes.size());
-  for (const Class& klass : classes)
-    namesakes.push_back(byName.try_emplace(klass.name, klass.index).first->second);
+  namesakes.reserve(names.size());
+  for (const std::string& name : names)
+    namesakes.push_back(byName.try_emplace(name, namesakes.size()).first->second);
   return namesakes;
 }
 
@@ -108,13 +109,18 @@ std::vector<OutlineNode> DominatorTree::outline(uint64_t minBytes, uint32_t maxD
 }
 
 std::vector<uint64_t> DominatorTree::retainedByClass(Work& work) const {
+  return retainedByGroup(groupNamesOf(graph().jvm(), GroupBy::klass, work.diagnostics), work);
+}
+
+std::vector<uint64_t> DominatorTree::retainedByGroup(const std::vector<std::string>& names,
+                                                     Work& work) const {
   work.progress.begin("Adding up retained sizes", dominators_.size());
   // Putting each node right after its dominator gives a list in depth-first order.
   LargeArray<Node> next(graph().objects().budget(work), dominators_.size());
   for (Node node = 1; node < dominators_.size(); ++node)
     next[node] = std::exchange(next[dominators_[node]], node);
 
-  const std::vector<uint32_t> namesakes = namesakesOf(graph().jvm().classes().all());
+  const std::vector<uint32_t> namesakes = namesakesOf(names);
   std::vector<uint64_t> retained(namesakes.size());
   // The outermost instance of each class among the current node's dominators, and which those are.
   std::vector<std::pair<Node, uint32_t>> outermost;

@@ -59,6 +59,8 @@ class DominatorTree {
   /// By Class::index: the bytes that the class's instances retain, each on its own, with nothing
   /// counted twice. Classes of one name count as one, under any of their indexes: add them up.
   std::vector<uint64_t> retainedByClass(Work& work) const;
+  /// The same where the classes that have one of `names`, by Class::index, count as one.
+  std::vector<uint64_t> retainedByGroup(const std::vector<std::string>& names, Work& work) const;
 
  private:
   void setRetained(Node node, uint64_t bytes);

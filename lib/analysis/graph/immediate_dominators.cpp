@@ -26,7 +26,16 @@ struct Hoisting {
       for (auto node = static_cast<Node>(first + 1); node <= end; ++node)
         nodes[marking.objectOf(node)] = node;
     });
-    for (const GraphRoot& root : marking.graph().roots()) unsettled.removeAlone(root.id);
+    // A local hangs below its thread, which was marked before it, unless another root has it too.
+    const auto holderOf = [&](const GraphRoot& root) {
+      return root.holder == kNoObject ? kRootNode : nodes[root.holder];
+    };
+    for (Node node = 1; marking.isRoot(node); ++node)
+      parents[node] = holderOf(marking.rootOf(node));
+    for (const GraphRoot& root : marking.graph().roots())
+      if (parents[nodes[root.id]] != holderOf(root)) parents[nodes[root.id]] = kRootNode;
+    for (const GraphRoot& root : marking.graph().roots())
+      if (parents[nodes[root.id]] == kRootNode) unsettled.removeAlone(root.id);
   }
 
   Node parentOf(Node node) const { return __atomic_load_n(&parents[node], __ATOMIC_RELAXED); }

@@ -5,146 +5,276 @@
 #include <array>
 #include <map>
 
+#include "analysis/graph/owners.h"
 #include "base/text.h"
 
 namespace jddr {
 namespace {
 
 constexpr size_t kMaxSuspects = 100;
+// So many large objects that are held in the same way are the shards of one thing.
+constexpr size_t kFewestShards = 4;
+// A loader's suspect takes in what is below it, unless one such thing is most of its size.
+constexpr double kOwnCauseShare = 0.7;
 
 struct Candidate {
   SuspectKind kind = SuspectKind::accumulation;
   Node largest = kRootNode;
   uint64_t instances = 0;
-  uint64_t retainedBytes = 0;
-  std::vector<Node> members;  ///< Not for `instances`, which may be millions.
-  std::string definedClass;   ///< For `classLoaders`.
+  uint64_t retainedBytes = 0;  ///< Before other suspects have taken their parts.
+  std::vector<Node> members;
+  /// The classes whose small top-level objects are members too. They may be millions.
+  std::vector<uint32_t> classes;
+  std::string definedClass;  ///< For `classLoaders`.
+
+  bool isAlwaysNamed() const { return !definedClass.empty(); }
 };
 
-void addMember(Candidate& candidate, const DominatorTree& tree, Node node) {
-  if (candidate.instances++ == 0 ||
-      tree.retainedBytes(node) > tree.retainedBytes(candidate.largest))
-    candidate.largest = node;
-  candidate.retainedBytes += tree.retainedBytes(node);
-}
+class SuspectFinder {
+ public:
+  SuspectFinder(const DominatorTree& tree, Work& work, double minShare)
+      : tree_(tree),
+        graph_(tree.graph()),
+        work_(work),
+        minBytes_(std::max<uint64_t>(shareOf(tree.liveBytes(), minShare), 1)) {}
 
-uint32_t classIndexOf(const DominatorTree& tree, Node node) {
-  return tree.graph().objects().shapeOf(tree.marking().objectOf(node)).classIndex;
-}
+  std::vector<LeakSuspect> find() {
+    const std::vector<RepeatedLoaders> loaders = findRepeatedLoaders(tree_.marking());
+    const std::vector<Node> points = accumulationPoints(tree_, minBytes_);
+    std::vector<Candidate> numerous = numerousInstances();
+    std::vector<Node> all = points;
+    for (const RepeatedLoaders& group : loaders)
+      for (const LoaderCopy& copy : group.copies) all.push_back(copy.loader);
+    for (const Candidate& each : numerous) all.push_back(each.largest);
+    Owners owners(tree_, all, work_);
 
-bool isSmallTopLevel(const DominatorTree& tree, Node node, uint64_t minBytes) {
-  return tree.dominatorOf(node) == kRootNode && tree.retainedBytes(node) < minBytes;
-}
+    for (const RepeatedLoaders& group : loaders) addLoaders(group, owners);
+    addAccumulations(points, owners);
+    addInstances(std::move(numerous), owners);
+    keepLargest();
 
-std::vector<Candidate> numerousInstances(const DominatorTree& tree, uint64_t minBytes) {
-  std::vector<Candidate> byClass(tree.graph().jvm().classes().all().size(),
-                                 {SuspectKind::instances});
-  for (Node node = 1; node < tree.marking().nodeCount(); ++node)
-    if (isSmallTopLevel(tree, node, minBytes))
-      addMember(byClass[classIndexOf(tree, node)], tree, node);
-  std::erase_if(byClass, [&](const Candidate& each) { return each.retainedBytes < minBytes; });
-  return byClass;
-}
+    work_.progress.begin("Describing suspects", candidates_.size());
+    const std::vector<Histogram> holdings = shareOut();
+    std::vector<LeakSuspect> suspects;
+    for (size_t index = 0; index < candidates_.size(); ++index) {
+      if (holdings[index].total.bytes >= minBytes_ || candidates_[index].isAlwaysNamed())
+        suspects.push_back(describe(candidates_[index], holdings[index], owners));
+      work_.progress.advance(1);
+    }
+    std::ranges::stable_sort(suspects, std::greater(), &LeakSuspect::retainedBytes);
+    return suspects;
+  }
 
-struct LiveLoader {
-  std::string_view firstClassName;  ///< In the alphabet, as the order of loading varies.
-  std::vector<ObjectId> mirrors;
+ private:
+  void count(Candidate& candidate, Node node) const {
+    if (candidate.instances++ == 0 ||
+        tree_.retainedBytes(node) > tree_.retainedBytes(candidate.largest))
+      candidate.largest = node;
+    candidate.retainedBytes += tree_.retainedBytes(node);
+  }
+
+  /// Nothing for a class that nothing could free.
+  std::optional<uint32_t> classIfSmallAtTop(Node node) const {
+    if (tree_.dominatorOf(node) != kRootNode || tree_.retainedBytes(node) >= minBytes_)
+      return std::nullopt;
+    const Marking& marking = tree_.marking();
+    if (marking.isRoot(node) && marking.rootOf(node).kind == RootKind::systemClass)
+      return std::nullopt;
+    return graph_.objects().shapeOf(marking.objectOf(node)).classIndex;
+  }
+
+  std::vector<Candidate> numerousInstances() const {
+    std::vector<Candidate> byClass(graph_.jvm().classes().all().size(), {SuspectKind::instances});
+    for (Node node = 1; node < tree_.marking().nodeCount(); ++node)
+      if (const auto index = classIfSmallAtTop(node)) count(byClass[*index], node);
+    for (uint32_t index = 0; index < byClass.size(); ++index)
+      if (byClass[index].instances != 0) byClass[index].classes = {index};
+    std::erase_if(byClass, [&](const Candidate& each) { return each.retainedBytes < minBytes_; });
+    return byClass;
+  }
+
+  void addLoaders(const RepeatedLoaders& group, Owners& owners) {
+    std::map<uint64_t, Candidate> byWay;
+    for (const LoaderCopy& copy : group.copies) {
+      Candidate& candidate = byWay[owners.causeOf(copy.loader).way];
+      count(candidate, copy.loader);
+      // An instance reaches its class before the loader, so a loader need not dominate its classes.
+      candidate.members.push_back(copy.loader);
+      for (const Node klass : copy.classes) {
+        candidate.members.push_back(klass);
+        if (tree_.dominatorOf(klass) < copy.loader)
+          candidate.retainedBytes += tree_.retainedBytes(klass);
+      }
+    }
+    for (auto& [way, candidate] : byWay) {
+      candidate.kind = SuspectKind::classLoaders;
+      candidate.definedClass = group.definedClass;
+      candidates_.push_back(std::move(candidate));
+    }
+  }
+
+  void addAccumulations(const std::vector<Node>& points, Owners& owners) {
+    std::unordered_map<Node, uint64_t> loaderBytes;
+    for (const Candidate& each : candidates_)
+      if (each.isAlwaysNamed() || each.retainedBytes >= minBytes_)
+        for (const Node member : each.members) loaderBytes[member] = each.retainedBytes;
+    const auto isOfLeakedLoader = [&](Node point) {
+      for (Node node = point; node != kRootNode; node = tree_.dominatorOf(node))
+        if (const auto found = loaderBytes.find(node); found != loaderBytes.end())
+          return node == point ||
+                 tree_.retainedBytes(point) < shareOf(found->second, kOwnCauseShare);
+      return false;
+    };
+    std::map<uint64_t, std::vector<Node>> byWay;
+    for (const Node point : points)
+      if (!isOfLeakedLoader(point)) byWay[owners.causeOf(point).way].push_back(point);
+
+    for (const auto& [way, nodes] : byWay) {
+      Candidate all{nodes.size() == 1 ? SuspectKind::accumulation : SuspectKind::instances};
+      all.members = nodes;
+      for (const Node node : nodes) count(all, node);
+      const bool isOneCause =
+          nodes.size() >= kFewestShards || owners.causeOf(nodes[0]).passesThreadLocal ||
+          std::ranges::any_of(nodes,
+                              [&](Node node) { return tree_.retainedBytes(node) < minBytes_; });
+      if (isOneCause) {
+        candidates_.push_back(std::move(all));
+        continue;
+      }
+      for (const Node node : nodes)
+        candidates_.push_back(
+            {SuspectKind::accumulation, node, 1, tree_.retainedBytes(node), {node}});
+    }
+  }
+
+  /// The keys, values and nodes of one cache may each have two referrers, and so be at the top.
+  void addInstances(std::vector<Candidate> numerous, Owners& owners) {
+    std::ranges::stable_sort(numerous, std::greater(), &Candidate::retainedBytes);
+    std::map<ObjectId, size_t> byAnchor;
+    for (Candidate& each : numerous) {
+      const auto [known, isNew] =
+          byAnchor.try_emplace(owners.causeOf(each.largest).anchor, candidates_.size());
+      if (isNew) {
+        candidates_.push_back(std::move(each));
+        continue;
+      }
+      candidates_[known->second].classes.push_back(each.classes[0]);
+      candidates_[known->second].retainedBytes += each.retainedBytes;
+    }
+  }
+
+  void keepLargest() {
+    std::erase_if(candidates_, [&](const Candidate& each) {
+      return each.retainedBytes < minBytes_ && !each.isAlwaysNamed();
+    });
+    std::ranges::stable_sort(candidates_, [&](const Candidate& left, const Candidate& right) {
+      return std::pair(right.retainedBytes, left.largest) <
+             std::pair(left.retainedBytes, right.largest);
+    });
+    if (candidates_.size() <= kMaxSuspects) return;
+    work_.diagnostics.warn(fmt::format("only the largest {} of {} leak suspects are described",
+                                       kMaxSuspects, candidates_.size()));
+    candidates_.resize(kMaxSuspects);
+  }
+
+  /// Each object goes to the nearest member that dominates it, so that no two suspects overlap.
+  std::vector<Histogram> shareOut() const {
+    if (candidates_.empty()) return {};
+    const Marking& marking = tree_.marking();
+    const ObjectTable& objects = graph_.objects();
+    const Classes& classes = graph_.jvm().classes();
+    // Each holds 1 + a candidate's index, or 0.
+    LargeArray<uint8_t> ofNode(objects.budget(work_), marking.nodeCount());
+    LargeArray<uint8_t> ofObject(objects.budget(work_), objects.size());
+    std::vector<uint8_t> ofClass(classes.all().size());
+    for (size_t index = 0; index < candidates_.size(); ++index) {
+      for (const Node member : candidates_[index].members)
+        ofNode[member] = static_cast<uint8_t>(index + 1);
+      for (const uint32_t klass : candidates_[index].classes)
+        ofClass[klass] = static_cast<uint8_t>(index + 1);
+    }
+    for (Node node = 1; node < marking.nodeCount(); ++node) {
+      if (ofNode[node] == 0) {
+        const std::optional<uint32_t> klass = classIfSmallAtTop(node);
+        ofNode[node] = klass ? ofClass[*klass] : ofNode[tree_.dominatorOf(node)];
+      }
+      ofObject[marking.objectOf(node)] = ofNode[node];
+    }
+    std::vector<std::vector<Tally>> tallies(candidates_.size() + 1,
+                                            std::vector<Tally>(classes.all().size()));
+    for (ObjectId id = 0; id < objects.size(); ++id)
+      tallies[ofObject[id]][objects.shapeOf(id).classIndex] += {1, objects.shapeOf(id).bytes};
+    std::vector<Histogram> holdings;
+    for (size_t index = 1; index < tallies.size(); ++index)
+      holdings.push_back(makeHistogram(classes, tallies[index]));
+    return holdings;
+  }
+
+  LeakSuspect describe(const Candidate& candidate, const Histogram& holds,
+                       const Owners& owners) const {
+    LeakSuspect suspect{
+        candidate.kind,
+        tree_.object(candidate.largest),
+        candidate.instances,
+        holds.total.bytes,
+        static_cast<double>(holds.total.bytes) / static_cast<double>(tree_.liveBytes()),
+        {},
+        holds,
+        owners.pathOf(candidate.largest)};
+    suspect.summary = summaryOf(suspect, candidate) + holderOf(suspect);
+    return suspect;
+  }
+
+  std::string summaryOf(const LeakSuspect& suspect, const Candidate& candidate) const {
+    const std::string size = fmt::format("{} ({:.1f}% of the live heap)",
+                                         humanBytes(suspect.retainedBytes), suspect.share * 100);
+    const std::string& name = suspect.object.klass->name;
+    const std::string count = withCommas(suspect.instances);
+    if (suspect.kind == SuspectKind::instances)
+      return fmt::format("{} instances of {}, {}, retain {}.", count, name,
+                         candidate.classes.empty()       ? "all held in the same way"
+                         : candidate.classes.size() == 1 ? "with no one owner"
+                                                         : "and others that are held with them",
+                         size);
+    if (suspect.kind == SuspectKind::classLoaders && suspect.instances == 1 &&
+        candidate.isAlwaysNamed())
+      return fmt::format("A live {} defines {}, as another does; with its classes it retains {}.",
+                         name, candidate.definedClass, size);
+    if (suspect.kind == SuspectKind::classLoaders)
+      return fmt::format(
+          "{} live {} loaders each define {}; with their classes they retain {}.", count, name,
+          candidate.isAlwaysNamed() ? candidate.definedClass : "classes of their own", size);
+    if (const Class* mirrored = graph_.mirroredBy(graph_.find(suspect.object.address)))
+      return fmt::format("The statics of {} retain {}.", mirrored->name, size);
+    if (const std::string& note = suspect.path.steps.back().note; note.starts_with("thread "))
+      return fmt::format("The {} retains {}, with its locals.", note, size);
+    return fmt::format("One {} retains {}.", name, size);
+  }
+
+  /// Where a thread is behind it, which a path's classes and fields do not tell.
+  static std::string holderOf(const LeakSuspect& suspect) {
+    const RootPath& path = suspect.path;
+    std::string holder;
+    if (path.root.thread != nullptr && !path.root.isLasting())
+      holder = fmt::format("a local of thread \"{}\"", path.root.thread->name);
+    for (const PathStep& step : path.steps) {
+      // A running thread is a root; further down, a Thread is an object like any other.
+      const bool isHoldingThread = &step == &path.steps.front() && path.steps.size() > 1;
+      if (step.note.empty() || (step.note.starts_with("thread ") && !isHoldingThread)) continue;
+      holder = step.note.starts_with("thread ") || holder.empty() ? step.note
+                                                                  : step.note + ", of " + holder;
+    }
+    if (holder.empty()) return holder;
+    return fmt::format(" {} held by {}.", suspect.instances == 1 ? "It is" : "The largest is",
+                       holder);
+  }
+
+  const DominatorTree& tree_;
+  const ObjectGraph& graph_;
+  Work& work_;
+  uint64_t minBytes_;
+  std::vector<Candidate> candidates_;
 };
-
-std::map<ObjectId, LiveLoader> liveLoaders(const Marking& marking) {
-  const ObjectGraph& graph = marking.graph();
-  std::unordered_map<Address, Address> objectOfLoader;
-  for (const Loader& loader : graph.jvm().classes().loaders())
-    if (!loader.isBoot) objectOfLoader[loader.address] = loader.object;
-  std::map<ObjectId, LiveLoader> loaders;
-  for (const Class& klass : graph.jvm().classes().all()) {
-    const ObjectId object = graph.find(objectOfLoader[klass.loader]);
-    const ObjectId mirror = graph.mirrorOf(klass.index);
-    if (object == kNoObject || mirror == kNoObject || !marking.isLive(object) || klass.isArray())
-      continue;
-    LiveLoader& loader = loaders[object];
-    if (loader.mirrors.empty() || klass.name < loader.firstClassName)
-      loader.firstClassName = klass.name;
-    loader.mirrors.push_back(mirror);
-  }
-  return loaders;
-}
-
-/// Redeploying an application makes a new loader for the same classes; the old one should die.
-std::vector<Candidate> repeatedLoaders(const DominatorTree& tree) {
-  const std::map<ObjectId, LiveLoader> loaders = liveLoaders(tree.marking());
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<ObjectId>> groups;
-  for (const auto& [object, loader] : loaders)
-    groups[{tree.graph().classOf(object).name, loader.firstClassName}].push_back(object);
-
-  std::vector<Candidate> repeated;
-  for (const auto& [names, objects] : groups) {
-    if (objects.size() < 2) continue;
-    Candidate& candidate = repeated.emplace_back(Candidate{SuspectKind::classLoaders});
-    candidate.definedClass = names.second;
-    // An instance reaches its class before the loader, so a loader need not dominate its classes.
-    std::vector<ObjectId> members = objects;
-    for (const ObjectId object : objects)
-      std::ranges::copy(loaders.at(object).mirrors, std::back_inserter(members));
-    candidate.members = tree.marking().nodesOf(members);
-    for (size_t i = 0; i < objects.size(); ++i) addMember(candidate, tree, candidate.members[i]);
-    std::erase(candidate.members, kRootNode);
-  }
-  return repeated;
-}
-
-Histogram holdingsOf(const DominatorTree& tree, const Candidate& candidate, uint64_t minBytes,
-                     Work& work) {
-  const Marking& marking = tree.marking();
-  const ObjectTable& objects = tree.graph().objects();
-  const Classes& classes = tree.graph().jvm().classes();
-  const uint32_t classIndex = classIndexOf(tree, candidate.largest);
-  Bitmap inside(objects.budget(work), marking.nodeCount());
-  Bitmap held(objects.budget(work), objects.size());
-  for (const Node member : candidate.members) inside.addAlone(member);
-  for (Node node = 1; node < marking.nodeCount(); ++node) {
-    if (inside.has(tree.dominatorOf(node)) ||
-        (candidate.kind == SuspectKind::instances && isSmallTopLevel(tree, node, minBytes) &&
-         classIndexOf(tree, node) == classIndex))
-      inside.addAlone(node);
-  }
-  inside.forEach([&](Node node) { held.addAlone(marking.objectOf(node)); });
-  return makeHistogram(classes, tallyByClass(tree.graph(), held));
-}
-
-std::string summaryOf(const ObjectGraph& graph, const LeakSuspect& suspect,
-                      const Candidate& candidate) {
-  const std::string size = fmt::format("{} ({:.1f}% of the live heap)",
-                                       humanBytes(suspect.retainedBytes), suspect.share * 100);
-  const std::string& name = suspect.object.klass->name;
-  const std::string count = withCommas(suspect.instances);
-  if (suspect.kind == SuspectKind::instances)
-    return fmt::format("{} instances of {}, with no one owner, retain {}.", count, name, size);
-  if (suspect.kind == SuspectKind::classLoaders) {
-    return fmt::format("{} live {} loaders each define {}; with their classes they retain {}.",
-                       count, name, candidate.definedClass, size);
-  }
-  if (const Class* mirrored = graph.mirroredBy(graph.find(suspect.object.address)))
-    return fmt::format("The statics of {} retain {}.", mirrored->name, size);
-  return fmt::format("One {} retains {}.", name, size);
-}
-
-// At an OutOfMemoryError the leaking map is often `this` in some frame. That path is the shortest,
-// but the static field behind it is the one to fix.
-void preferLastingPaths(const ObjectGraph& graph, std::vector<LeakSuspect>& suspects, Work& work) {
-  MarkingLimits limits{.lastingRootsOnly = true};
-  for (const LeakSuspect& suspect : suspects)
-    if (!suspect.path.root.isLasting()) limits.goals.push_back(graph.find(suspect.object.address));
-  if (limits.goals.empty()) return;
-  const Diagnostics ofTheWholeMarking = work.diagnostics;
-  const Marking lasting(graph, work, limits);
-  work.diagnostics = ofTheWholeMarking;
-  for (LeakSuspect& suspect : suspects) {
-    if (suspect.path.root.isLasting()) continue;
-    if (auto path = shortestPath(lasting, graph.find(suspect.object.address)))
-      suspect.path = folded(std::move(*path));
-  }
-}
 
 }  // namespace
 
@@ -154,34 +284,7 @@ std::string_view nameOf(SuspectKind kind) {
 }
 
 std::vector<LeakSuspect> findLeakSuspects(const DominatorTree& tree, Work& work, double minShare) {
-  const uint64_t minBytes = std::max<uint64_t>(shareOf(tree.liveBytes(), minShare), 1);
-  std::vector<Candidate> candidates = repeatedLoaders(tree);
-  for (const Node node : accumulationPoints(tree, minBytes))
-    candidates.push_back({SuspectKind::accumulation, node, 1, tree.retainedBytes(node), {node}});
-  for (Candidate& each : numerousInstances(tree, minBytes)) candidates.push_back(std::move(each));
-  std::ranges::stable_sort(candidates, std::greater(), &Candidate::retainedBytes);
-  if (candidates.size() > kMaxSuspects) {
-    work.diagnostics.warn(fmt::format("only the largest {} of {} leak suspects are described",
-                                      kMaxSuspects, candidates.size()));
-    candidates.resize(kMaxSuspects);
-  }
-
-  work.progress.begin("Describing suspects", candidates.size());
-  std::vector<LeakSuspect> suspects;
-  for (const Candidate& candidate : candidates) {
-    LeakSuspect& suspect = suspects.emplace_back(
-        LeakSuspect{candidate.kind, tree.object(candidate.largest), candidate.instances});
-    suspect.holds = holdingsOf(tree, candidate, minBytes, work);
-    suspect.retainedBytes = suspect.holds.total.bytes;
-    suspect.share =
-        static_cast<double>(suspect.retainedBytes) / static_cast<double>(tree.liveBytes());
-    suspect.summary = summaryOf(tree.graph(), suspect, candidate);
-    suspect.path = folded(pathTo(tree.marking(), candidate.largest));
-    work.progress.advance(1);
-  }
-  std::ranges::stable_sort(suspects, std::greater(), &LeakSuspect::retainedBytes);
-  preferLastingPaths(tree.graph(), suspects, work);
-  return suspects;
+  return SuspectFinder(tree, work, minShare).find();
 }
 
 }  // namespace jddr

@@ -29,7 +29,8 @@ class Marking::Search {
     work_.progress.begin("Marking", objects_.size());
     marking_.order_[kRootNode] = kNoObject;
     for (const GraphRoot& root : marking_.graph_.roots())
-      if ((root.isLasting() || !limits_.lastingRootsOnly) && mark(kRootNode, root.id))
+      if ((root.isLasting() || !limits_.lastingRootsOnly) && !isBarred(root.holder) &&
+          mark(kRootNode, root.id))
         marking_.roots_.push_back(static_cast<uint32_t>(&root - marking_.graph_.roots().data()));
     while (head_ < tail_ && !reachedGoals())
       tail_ - head_ <= kNodesPerTask ? runInline() : runWave();
@@ -56,12 +57,16 @@ class Marking::Search {
     return goalsMet_ != 0 && goalsMet_ == limits_.goals.size();
   }
 
+  bool isBarred(ObjectId object) const {
+    return limits_.barriers != nullptr && object != kNoObject && limits_.barriers->has(object);
+  }
+
   bool mark(Node parent, ObjectId object) {
     if (marking_.live_.has(object)) {
       marking_.shared_.add(object);
       return false;
     }
-    if (object == limits_.barrier) return false;
+    if (object == limits_.barrier || isBarred(object)) return false;
     marking_.live_.addAlone(object);
     if (parent != lastParent_) {
       marking_.parents_.append(lastParent_ = parent);

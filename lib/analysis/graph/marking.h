@@ -14,8 +14,9 @@ constexpr Node kRootNode = 0;
 struct MarkingLimits {
   SlotFilter filter = SlotFilter::strong;
   bool lastingRootsOnly = false;
-  ObjectId barrier = kNoObject;  ///< Is not marked, so no path leads through it.
-  std::vector<ObjectId> goals;   ///< If there are any, marking may stop once all are marked.
+  ObjectId barrier = kNoObject;      ///< Is not marked, so no path leads through it.
+  std::vector<ObjectId> goals;       ///< If there are any, marking may stop once all are marked.
+  const Bitmap* barriers = nullptr;  ///< Each is as `barrier`, and takes its locals with it.
 };
 
 /// The objects that are strongly reachable, found breadth first, with a shortest path to each.
@@ -47,7 +48,9 @@ class Marking {
   Node parentOf(Node node) const {
     return static_cast<Node>(parents_.member(firstChildren_.countBelow(uint64_t{node} + 1) - 1));
   }
-  /// For a node whose parent is kRootNode.
+  /// Whether its parent is kRootNode.
+  bool isRoot(Node node) const { return node - 1 < roots_.size(); }
+  /// For such a node.
   const GraphRoot& rootOf(Node node) const { return graph_.roots()[roots_[node - 1]]; }
   /// The parent of every node.
   LargeArray<Node> parents(const MemoryBudget& budget) const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <unordered_set>
 
 #include "base/text.h"
 #include "jdk/object_reader.h"
@@ -78,7 +79,7 @@ uint64_t ObjectGraph::makeFingerprint() const {
   Fingerprint fingerprint;
   fingerprint.add(objects_.fingerprint(), objects_.size());
   slots_.addTo(fingerprint);
-  for (const GraphRoot& root : roots_) fingerprint.add(root.id, root.isLasting());
+  for (const GraphRoot& root : roots_) fingerprint.add(root.id, root.holder, root.isLasting());
   for (const ImpliedEdge& edge : implied_) fingerprint.add(edge.from, edge.to);
   for (const ObjectId mirror : mirrors_) fingerprint.add(mirror);
   return fingerprint.value();
@@ -110,6 +111,12 @@ void ObjectGraph::addRoots(std::vector<Root> roots, Diagnostics& diagnostics) {
          jvm_.store() == nullptr || !jvm_.store()->mayOmitTargets()});
   }
   std::ranges::stable_sort(roots_, {}, preferenceOf);
+  std::unordered_set<ObjectId> threads;
+  for (GraphRoot& root : roots_) {
+    if (root.kind == RootKind::thread && root.isLasting()) threads.insert(root.id);
+    if (root.thread != nullptr && !root.isLasting() && threads.contains(find(root.thread->object)))
+      root.holder = find(root.thread->object);
+  }
   // HotSpot holds the classes of its CDS archive in such an array, and dumps only the loaded ones.
   if (jvm_.store() == nullptr || !jvm_.store()->mayOmitTargets()) return;
   for (const GraphRoot& root : roots_)

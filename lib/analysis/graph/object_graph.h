@@ -40,6 +40,7 @@ struct ImpliedEdge {
 /// A root that leads to an object.
 struct GraphRoot : Root {
   ObjectId id = kNoObject;
+  ObjectId holder = kNoObject;  ///< Of a local: its thread's object, which retains it.
 
   /// Whether it outlasts the methods that are running.
   bool isLasting() const;

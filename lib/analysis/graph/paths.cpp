@@ -10,18 +10,6 @@ namespace {
 constexpr size_t kLongestTurn = 4;
 constexpr size_t kFewestFoldedTurns = 3;
 
-Link strongestLink(const ObjectGraph& graph, ObjectId from, ObjectId to) {
-  const Address wanted = graph.objects().index().addressOf(to);
-  std::optional<Link> found;
-  // The marking has reported any damage, and found the link before or beside it.
-  Diagnostics().attempt({}, [&] {
-    graph.forEachReference(from, [&](Address target, const Link& link) {
-      if (target == wanted && (!found || (link.strong && !found->strong))) found = link;
-    });
-  });
-  return found.value_or(Link{.label = "<unreadable>"});
-}
-
 void extend(RootPath& path, const ObjectGraph& graph, ObjectId object) {
   if (!path.steps.empty())
     path.steps.back().link =
@@ -68,6 +56,18 @@ Bitmap findReferrers(const ObjectGraph& graph, const Bitmap* sources, SlotFilter
 }
 
 }  // namespace
+
+Link strongestLink(const ObjectGraph& graph, ObjectId from, ObjectId to) {
+  const Address wanted = graph.objects().index().addressOf(to);
+  std::optional<Link> found;
+  // The marking has reported any damage, and found the link before or beside it.
+  Diagnostics().attempt({}, [&] {
+    graph.forEachReference(from, [&](Address target, const Link& link) {
+      if (target == wanted && (!found || (link.strong && !found->strong))) found = link;
+    });
+  });
+  return found.value_or(Link{.label = "<unreadable>"});
+}
 
 RootPath pathTo(const Marking& marking, Node node) {
   std::vector<Node> nodes;

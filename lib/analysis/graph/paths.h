@@ -12,6 +12,7 @@ struct PathStep {
   const Class* mirrored = nullptr;
   std::optional<Link> link;  ///< To the next object; nothing for the last.
   uint64_t foldedSteps = 0;  ///< How many steps like the last few were left out after this one.
+  std::string note;          ///< Which thread or ThreadLocal it is.
 
   /// The object's class, or for a static field the class that declares it.
   const std::string& className() const {
@@ -24,6 +25,9 @@ struct RootPath {
   GraphRoot root;
   std::vector<PathStep> steps;
 };
+
+/// A strong one, if there is one. "<unreadable>" if there is none.
+Link strongestLink(const ObjectGraph& graph, ObjectId from, ObjectId to);
 
 /// The shortest path to a node.
 RootPath pathTo(const Marking& marking, Node node);

@@ -16,10 +16,11 @@ struct StoredStep {
   bool isStatic = false;
   std::string_view name;  ///< The field's, or the label.
   uint32_t element = 0;
+  std::string_view note;
 
   static auto partsOf(auto& self) {
     return std::tie(self.object, self.foldedSteps, self.hasLink, self.declarer, self.isStatic,
-                    self.name, self.element);
+                    self.name, self.element, self.note);
   }
 };
 
@@ -42,6 +43,7 @@ uint64_t fingerprintOfSuspects(const ObjectGraph& graph) {
 
 StoredStep storedStepOf(const ObjectGraph& graph, const PathStep& step) {
   StoredStep stored{graph.find(step.object.address), step.foldedSteps, step.link.has_value()};
+  stored.note = step.note;
   if (!step.link) return stored;
   const Field* field = step.link->field;
   if (field != nullptr) stored.declarer = field->declarer->index;
@@ -54,6 +56,7 @@ StoredStep storedStepOf(const ObjectGraph& graph, const PathStep& step) {
 PathStep stepOf(const ObjectGraph& graph, const StoredStep& stored) {
   PathStep step{
       graph.object(stored.object), graph.mirroredBy(stored.object), {}, stored.foldedSteps};
+  step.note = stored.note;
   if (!stored.hasLink) return step;
   step.link = {.label = stored.name, .element = stored.element};
   if (stored.declarer == kNoDeclarer) return step;

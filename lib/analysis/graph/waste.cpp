@@ -116,6 +116,7 @@ std::span<HashedString> takeCopies(std::span<HashedString> run, const ObjectTabl
       continue;
     }
     ++group.copies;
+    group.lastCopy = id;
     group.wastedBytes += objects.shapeOf(id).bytes;
     if (!countedArrays.has(other.array)) group.wastedBytes += objects.shapeOf(other.array).bytes;
     countedArrays.addAlone(other.array);

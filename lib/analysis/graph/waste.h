@@ -9,6 +9,7 @@ struct DuplicateStrings {
   ObjectId example = kNoObject;
   uint32_t copies = 0;
   uint64_t wastedBytes = 0;  ///< All but one string and one array. Strings may share an array.
+  ObjectId lastCopy = kNoObject;
 };
 
 /// Most wasteful first.

@@ -67,6 +67,31 @@ uint64_t classMetadataBytes(const Jvm& jvm, Diagnostics& damage) {
 
 }  // namespace
 
+// The VM does not describe its arenas, so this adds up what is in them: all but the profiles and
+// the constant pools' caches.
+std::map<Address, uint64_t> readMetadataBytesByLoader(const Jvm& jvm) {
+  const uint64_t word = jvm.context().wordSize();
+  std::map<Address, uint64_t> bytes;
+  for (const Class& klass : jvm.classes().all()) {
+    if (klass.isArray() || klass.state != ClassState::loaded) continue;
+    const InstanceKlassPointer pointer(jvm.context(), klass.address);
+    const auto count = [](I32 field) {
+      return static_cast<uint64_t>(std::max<int64_t>(field.value(), 0));
+    };
+    uint64_t& own = bytes[klass.loader];
+    own += pointer.structureSize() +
+           (count(pointer._vtable_len()) + count(pointer._itable_len())) * word;
+    own +=
+        pointer._constants().structureSize() + count(pointer._constants()._length()) * (word + 1);
+    for (const Address each : elementsOf(pointer._methods())) {
+      const MethodPointer method(jvm.context(), each);
+      own += word + method.structureSize() +
+             count(method._constMethod()._constMethod_size().value_or(0)) * word;
+    }
+  }
+  return bytes;
+}
+
 NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage) {
   const AddressRange code = codeCacheRange(jvm.context());
   return {.classMetadataBytes = classMetadataBytes(jvm, damage),

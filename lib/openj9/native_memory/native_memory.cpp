@@ -87,6 +87,15 @@ std::vector<NativeCategory> buildCategoryTrees(CategoryRecords records, Diagnost
 
 }  // namespace
 
+std::map<Address, uint64_t> readMetadataBytesByLoader(const Jvm& jvm) {
+  std::map<Address, uint64_t> bytes;
+  forEachSegment(native::J9JavaVMPointer(jvm.context(), jvm.anchor()).classMemorySegments(),
+                 [&](J9MemorySegmentPointer segment) {
+                   bytes[segment.classLoader().address()] += segment.size().value();
+                 });
+  return bytes;
+}
+
 NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage) {
   const native::J9JavaVMPointer vm(jvm.context(), jvm.anchor());
   NativeMemory memory;

@@ -116,10 +116,15 @@ void draw(const Canvas& out, answers::Loaders loaders) {
             each.instances.instances,
             each.instances.bytes,
             each.unloading,
-            each.name};
+            each.name,
+            each.live,
+            each.retainedBytes,
+            each.metadataBytes};
   };
   const auto duplicate = [](const auto& each) { return Table::Row{each.second, each.first}; };
-  out.table("loaders", {"address", "object", "classes", "instances", "bytes", "unloading", "name"},
+  out.table("loaders",
+            {"address", "object", "classes", "instances", "bytes", "unloading", "name", "live",
+             "retained_bytes", "metadata_bytes"},
             std::move(loaders.loaders), loader, kLoadersTextRows);
   out->line();
   out->line("Classes loaded more than once", Style::heading);

@@ -37,6 +37,14 @@ void draw(const Canvas& out, answers::Diff diff) {
              countOf(total.after.instances, "object"), signedBytes(total.bytesDelta()));
 }
 
+void draw(const Canvas& out, std::vector<answers::HolderGrowth> holders) {
+  const auto row = [](const answers::HolderGrowth& each) -> Table::Row {
+    return {each.delta(), each.after, each.path};
+  };
+  out.table("holders", {"retained_bytes_delta", "retained_bytes", "path"}, std::move(holders), row,
+            kDiffTextRows);
+}
+
 void draw(const Canvas& out, const std::vector<Outcome>& outcomes) {
   Value::List failures;
   for (const Outcome& each : outcomes) {

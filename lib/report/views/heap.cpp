@@ -22,46 +22,55 @@ Value cellOf(const Canvas& out, const answers::FieldValue& value) {
 
 void draw(const Canvas& out, answers::Histo histo) {
   const size_t classCount = histo.rows.size();
-  Table table =
-      Table::of({"instances", "bytes", "name"}, std::move(histo.rows),
-                [retained = std::move(histo.retainedBytesByName)](const HistogramRow& row) {
-                  Table::Row cells{row.tally.instances, row.tally.bytes, row.name};
-                  if (!retained.empty()) cells.insert(cells.end() - 1, retained.at(row.name));
-                  return cells;
-                });
+  Table table = Table::of({"instances", "bytes", "name"}, std::move(histo.rows),
+                          [retained = std::move(histo.retainedBytesByName),
+                           names = histo.names](const HistogramRow& row) {
+                            Table::Row cells{row.tally.instances, row.tally.bytes, row.name};
+                            if (!retained.empty())
+                              cells.insert(cells.end() - 1, retained.at(row.name));
+                            return cells;
+                          });
   if (histo.query.retained) table.columns.insert(table.columns.end() - 1, "retained_bytes");
   const auto [instances, bytes] = histo.total;
   out->set("live", histo.query.live);
-  out->set("filtered", histo.query.classPattern.has_value());
+  // A baseline must be of whole classes.
+  out->set("filtered", histo.query.classPattern || histo.query.retainedBy != nullptr ||
+                           histo.query.groupBy != GroupBy::klass);
   out->table("classes", out.limited(std::move(table), kHistogramTextRows));
   out->set("total", Value::Record{{"instances", instances}, {"bytes", bytes}});
   out->print("Total: {} of {}, {}", countOf(instances, histo.query.live ? "live object" : "object"),
-             countOf(classCount, "class", "classes"), humanBytes(bytes));
+             histo.query.groupBy == GroupBy::klass
+                 ? countOf(classCount, "class", "classes")
+                 : countOf(classCount, nameOf(histo.query.groupBy)),
+             humanBytes(bytes));
+  if (const answers::ObjectSet* set = histo.query.retainedBy)
+    out->print("That is what the set's {} retain together.",
+               countOf(set->live.instances, "live object"));
 }
 
 void draw(const Canvas& out, answers::Objects objects) {
-  Table table =
-      Table::of({"address", "bytes", "class"}, std::move(objects.found),
-                [out](const answers::FoundObject& each) {
-                  Table::Row cells{Value::Hex{each.address}, each.bytes, each.klass->name};
-                  for (const answers::FieldValue& value : each.values)
-                    cells.push_back(cellOf(out, value));
-                  return cells;
-                });
+  const std::vector<std::string> own{"address", "bytes", "class"};
+  Table table = Table::of(own, std::move(objects.found), [out](const answers::FoundObject& each) {
+    Table::Row cells{Value::Hex{each.address}, each.bytes, each.klass->name};
+    for (const answers::FieldValue& value : each.values) cells.push_back(cellOf(out, value));
+    cells.emplace_back(each.live);
+    return cells;
+  });
   Table data = table;
   if (!objects.fields.empty()) {
     // In JSON the fields have a record of their own, as one may be called "address" or "bytes".
-    data.row = [row = table.row, first = table.columns.size(),
-                fields = objects.fields](size_t index) {
+    data.row = [row = table.row, first = own.size(), fields = objects.fields](size_t index) {
       Table::Row cells = row(index);
       Value::Record record;
       for (size_t i = 0; i < fields.size(); ++i) record.emplace_back(fields[i], cells[first + i]);
       cells[first] = std::move(record);
+      cells[first + 1] = Value(cells.back());
       return cells;
     };
     data.columns.emplace_back("fields");
     table.columns.insert(table.columns.end(), objects.fields.begin(), objects.fields.end());
   }
+  for (Table* each : {&table, &data}) each->columns.emplace_back("live");
   out->set("objects", data.toValue());
   out->show(out.limited(std::move(table), kObjectsTextRows));
 }

@@ -21,8 +21,30 @@ void drawFootprint(const Canvas& out, const Footprint& footprint) {
             part.label};
   };
   out->show(Table::of({"bytes", "share", "part"}, footprint.parts, row));
-  out->line("(unexplained: allocators' spare pages, native libraries' own memory, mapped files)",
-            Style::faint);
+  out->line(
+      "(unexplained: what the collector, the compilers and native libraries map for themselves)",
+      Style::faint);
+  const auto& malloc = footprint.malloc;
+  out->set("malloc", malloc ? Value(Value::Record{{"heaps", malloc->heaps},
+                                                  {"in_use_bytes", malloc->inUseBytes},
+                                                  {"free_bytes", malloc->freeBytes}})
+                            : Value());
+
+  constexpr size_t kTextRows = 10;
+  const auto held = [](const HeldMemory& each) -> Table::Row {
+    return {Value::Size{each.tally.bytes}, each.tally.instances, nameOf(each.kind),
+            Value::Hex{each.example}, Value::textOrNull(each.holder)};
+  };
+  out->line();
+  out->line("Owned by Java objects; with no holder, by dead ones", Style::heading);
+  out.table("held", {"bytes", "objects", "kind", "example", "holder"}, footprint.held, held,
+            kTextRows);
+  const auto file = [](const std::pair<std::string, uint64_t>& each) {
+    return Table::Row{Value::Size{each.second}, each.first};
+  };
+  out->line();
+  out->line("Mapped files", Style::heading);
+  out.table("mapped_files", {"bytes", "path"}, footprint.mappedFiles, file, kTextRows);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <llvm/Support/ConvertUTF.h>
 
 #include "base/text.h"
 #include "report/views/views.h"
@@ -22,7 +23,7 @@ class ObjectView {
     drawFields(object.fields);
     if (object.klass->isArray()) record_.emplace_back("length", object.length);
     if (const Contents* contents = out_.shown(object.contents)) {
-      if (contents->elements) drawElements(*contents, object.length);
+      if (contents->elements) drawElements(*contents, object);
       if (contents->text) drawText(out_.shown(*contents->text), out_.shown(contents->textStart));
       if (contents->size) drawEntries(*contents, *contents->size);
     }
@@ -58,14 +59,41 @@ class ObjectView {
     record_.emplace_back("fields", Value::listOf(fields, drawField));
   }
 
-  void drawElements(const Contents& contents, uint64_t length) {
+  /// As text if that is what it holds, up to any zeros at its end, and else as a hex dump.
+  void drawArrayText(const std::string& all, const Object& array) {
+    const std::string text = all.substr(0, all.find_last_not_of('\0') + 1);
+    const auto* start = reinterpret_cast<const llvm::UTF8*>(text.data());
+    const auto* const end = start + text.size();
+    // The last character may have been cut.
+    const bool isText = !text.empty() &&
+                        (llvm::isLegalUTF8String(&start, end) != 0 ||
+                         (all.size() < array.length && end - start < 4)) &&
+                        std::ranges::none_of(text, [](uint8_t each) {
+                          return each < ' ' && each != '\n' && each != '\r' && each != '\t';
+                        });
+    if (isText || array.klass->elementType == JavaType::character)
+      return line(fmt::format("\"{}\"", text));
+    constexpr size_t kRowBytes = 16;
+    for (size_t offset = 0; offset < all.size(); offset += kRowBytes) {
+      std::string digits, letters;
+      for (const char each : all.substr(offset, kRowBytes)) {
+        digits += fmt::format("{:02x} ", static_cast<uint8_t>(each));
+        letters += each >= ' ' && each <= '~' ? each : '.';
+      }
+      line(fmt::format("{:08x}  {:{}} {}", offset, digits, 3 * kRowBytes, letters));
+    }
+  }
+
+  void drawElements(const Contents& contents, const Object& array) {
+    const uint64_t length = array.length;
     Value::List opened;
-    for (size_t index = 0; index < contents.members.size(); ++index) {
+    if (contents.arrayText && length != 0) drawArrayText(out_.shown(*contents.arrayText), array);
+    for (size_t index = 0; index < contents.members.size() && !contents.arrayText; ++index) {
       Value::Record member;
       drawMember(fmt::format("[{}]", index), contents.members[index], member);
       if (contents.members[index].opened) opened.push_back(std::move(member.back().second));
     }
-    drawRest(contents.membersInText, length);
+    drawRest(contents.arrayText ? contents.elementsInText : contents.membersInText, length);
     const auto element = [all = contents.elements](size_t index) { return valueOf((*all)[index]); };
     record_.emplace_back("elements", Value::LazyList{contents.elements->size(), element});
     if (!opened.empty()) record_.emplace_back("element_objects", std::move(opened));

@@ -19,6 +19,7 @@ Value stepValue(const PathStep& step) {
                        {"static", step.link && step.link->isStatic()}};
   if (step.link && !step.link->strong) record.emplace_back("weak", true);
   if (step.foldedSteps != 0) record.emplace_back("folded_steps", step.foldedSteps);
+  if (!step.note.empty()) record.emplace_back("note", step.note);
   return record;
 }
 
@@ -54,7 +55,8 @@ void drawPath(const Canvas& out, const std::string& root, RootPath path) {
   out->line("Root: " + root);
   path = folded(std::move(path));
   for (const PathStep& step : path.steps) {
-    out->print("  {}  {}", hex(step.object.address), stepText(step));
+    out->print("  {}  {}{}", hex(step.object.address), stepText(step),
+               step.note.empty() ? "" : "  (" + step.note + ")");
     if (step.foldedSteps != 0)
       out->print<Style::faint>("  ... {} more like this", countOf(step.foldedSteps, "step"));
   }

@@ -101,22 +101,30 @@ void draw(const Canvas& out, answers::Waste waste) {
   if (waste.strings) {
     const auto row = [out](const answers::DuplicateText& each) -> Table::Row {
       return {Value::address(each.address), each.copies, Value::Size{each.wastedBytes}, each.length,
-              out.value(each.text)};
+              out.value(each.text),         each.holder};
     };
     out->line("Duplicate strings waste " + humanBytes(waste.stringBytes), Style::heading);
-    out.table("duplicate_strings", {"address", "copies", "wasted_bytes", "length", "text"},
-              *waste.strings, row, kWasteTextRows);
+    out.table("duplicate_strings",
+              {"address", "copies", "wasted_bytes", "length", "text", "holder"}, *waste.strings,
+              row, kWasteTextRows);
     total.emplace_back("duplicate_string_bytes", waste.stringBytes);
   }
   if (waste.collections) {
-    const auto row = [](const WastefulCollections& each) -> Table::Row {
-      return {each.klass->name, each.isEmpty ? "empty" : "sparse", each.instances,
-              Value::Size{each.wastedBytes}, Value::address(each.worst)};
+    std::unordered_map<Address, std::string> holders;
+    for (size_t index = 0; index < waste.collectionHolders.size(); ++index)
+      holders[(*waste.collections)[index].worst] = waste.collectionHolders[index];
+    const auto row = [holders](const WastefulCollections& each) -> Table::Row {
+      return {each.klass->name,
+              each.isEmpty ? "empty" : "sparse",
+              each.instances,
+              Value::Size{each.wastedBytes},
+              Value::address(each.worst),
+              holders.at(each.worst)};
     };
     if (waste.strings) out->line();
     out->line("Empty and sparse collections waste " + humanBytes(waste.collectionBytes),
               Style::heading);
-    out.table("collections", {"class", "kind", "instances", "wasted_bytes", "worst"},
+    out.table("collections", {"class", "kind", "instances", "wasted_bytes", "worst", "holder"},
               std::move(*waste.collections), row, kWasteTextRows);
     total.emplace_back("collection_bytes", waste.collectionBytes);
   }

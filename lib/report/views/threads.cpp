@@ -18,7 +18,7 @@ Value stateValue(const Thread& thread) {
 Value threadValue(const Canvas& out, const ThreadStack& stack) {
   const Thread& thread = stack.thread;
   const answers::NativeStack native = stack.unwind ? stack.unwind() : answers::NativeStack();
-  return Value::Record{{"name", thread.name},
+  Value::Record record{{"name", thread.name},
                        {"state", stateValue(thread)},
                        {"kind", nameOf(thread.kind)},
                        {"id", thread.hasIdentity ? Value(thread.javaId) : Value()},
@@ -33,6 +33,8 @@ Value threadValue(const Canvas& out, const ThreadStack& stack) {
                        {"waiting_for_class", Value::textOrNull(thread.awaitedClass)},
                        {"frames", Value::listOf(stack.frames, frameRecord)},
                        {"native_frames", nativeFramesValue(out, native.frames)}};
+  if (stack.retainedBytes) record.emplace_back("retained_bytes", *stack.retainedBytes);
+  return record;
 }
 
 Value drawGroup(const StackView& view, const std::vector<ThreadStack>& stacks,
@@ -63,6 +65,7 @@ Value drawGroup(const StackView& view, const std::vector<ThreadStack>& stacks,
 
 void drawStack(const StackView& view, const ThreadStack& stack, bool withNative) {
   view.heading(stack.thread);
+  if (stack.retainedBytes) view.out->line("   Retains " + humanBytes(*stack.retainedBytes));
   withNative = withNative || !hasJavaState(stack.thread);
   if (withNative && !stack.unwind)
     view.out->line("\t(the dump has no registers for this thread)", Style::faint);

@@ -5,7 +5,9 @@
 #include "analysis/answers/gates.h"
 #include "analysis/answers/indexes.h"
 #include "analysis/answers/overview.h"
+#include "analysis/answers/statistics.h"
 #include "report/canvas.h"
+#include "sql/sql.h"
 
 namespace jddr {
 
@@ -25,6 +27,13 @@ void draw(const Canvas& out, answers::RootList roots);
 void draw(const Canvas& out, const answers::Referrers& referrers);
 void draw(const Canvas& out, const answers::Paths& paths);
 void draw(const Canvas& out, const answers::Dominators& dominators);
+void draw(const Canvas& out, answers::DominatorGroups groups);
+void draw(const Canvas& out, answers::OfSet<MergedStep> paths);
+void draw(const Canvas& out, answers::OfSet<ReferrerGroup> referrers);
+void draw(const Canvas& out, answers::OfSet<DominatorGroup> dominators);
+void draw(const Canvas& out, std::vector<answers::LargeCollection> collections);
+void draw(const Canvas& out, answers::References references);
+void draw(const Canvas& out, answers::SqlResult result);
 void draw(const Canvas& out, answers::Leaks leaks);
 void draw(const Canvas& out, answers::Waste waste);
 void draw(const Canvas& out, const std::vector<Tile>& treemap);
@@ -46,6 +55,7 @@ void draw(const Canvas& out, answers::Properties properties);
 void draw(const Canvas& out, const answers::Native& native);
 void draw(const Canvas& out, answers::CallSites sites);
 void draw(const Canvas& out, answers::Diff diff);
+void draw(const Canvas& out, std::vector<answers::HolderGrowth> holders);
 void draw(const Canvas& out, const answers::Indexes& indexes);
 void draw(const Canvas& out, const std::vector<Outcome>& outcomes);
 

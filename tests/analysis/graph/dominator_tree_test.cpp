@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "analysis/graph/object_sets.h"
 #include "support/catch.h"
 #include "support/fake_graph.h"
 
@@ -134,6 +135,49 @@ TEST_CASE("dominators agree with the definition on random heaps", "[graph]") {
     FakeGraph heap(vm);
     REQUIRE(dominatorsFound(heap, addresses) == naiveDominators(graph));
     REQUIRE(heap.work.diagnostics.empty());
+  }
+}
+
+TEST_CASE("operations on sets agree with their definitions on random heaps", "[graph]") {
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random(seed);
+    Successors graph = randomGraph(random, 12 + seed).successors;
+    graph[1 + random() % (graph.size() - 1)].clear();
+    FakeJvm vm(1 << 16);
+    const std::vector<Address> addresses = plantGraph(vm, graph, random);
+    FakeGraph heap(vm);
+    const std::vector<bool> live = reachableWithout(graph, kUnreachable);
+    Bitmap members(heap.graph().objects().budget(heap.work), heap.graph().objects().size());
+    std::set<uint32_t> liveMembers;
+    for (uint32_t node = 1; node < graph.size(); ++node) {
+      if (random() % 6 != 0) continue;
+      members.add(heap.graph().require(addresses[node]));
+      if (live[node]) liveMembers.insert(node);
+    }
+
+    Successors without = graph;
+    uint64_t references = 0;
+    for (uint32_t node = 0; node < graph.size(); ++node) {
+      const size_t cut =
+          std::erase_if(without[node], [&](uint32_t to) { return liveMembers.contains(to); });
+      if (node != 0 && live[node]) references += cut;
+    }
+    const std::vector<bool> left = reachableWithout(without, kUnreachable);
+    const Bitmap retained = retainedSetOf(heap.marking(), members, heap.work);
+    for (uint32_t node = 1; node < graph.size(); ++node)
+      REQUIRE(retained.has(heap.graph().require(addresses[node])) == (live[node] && !left[node]));
+
+    uint64_t grouped = 0, onPaths = 0, dominated = 0;
+    for (const ReferrerGroup& each : groupReferrers(heap.marking(), members, heap.work))
+      grouped += each.references;
+    for (const MergedStep& each : mergePaths(heap.marking(), members, heap.work))
+      if (each.depth == 0) onPaths += each.members;
+    for (const DominatorGroup& each : groupDominators(heap.tree(), members, heap.work))
+      dominated += each.members.instances;
+    REQUIRE(grouped == references);
+    REQUIRE(onPaths == liveMembers.size());
+    REQUIRE(dominated == liveMembers.size());
   }
 }
 

@@ -82,6 +82,47 @@ TEST_CASE_METHOD(LeakyJvm, "two collections of one holder are two suspects", "[g
   CHECK(suspects[1].object.address == smaller);
 }
 
+TEST_CASE_METHOD(LeakyJvm, "an array's few large elements are apart only if they are collections",
+                 "[graph]") {
+  const bool areBags = GENERATE(true, false);
+  const auto part = [&] { return areBags ? newBag(50) : newService(newArray("byte[]", 9000)); };
+  holdInStatic(*this, "Main", "pair", newHolder(*this, {part(), part()}));
+
+  REQUIRE(findSuspects().size() == (areBags ? 2 : 1));
+  CHECK(suspects[0].object.klass->name == (areBags ? "java.util.Bag" : "java.lang.Object[]"));
+}
+
+TEST_CASE_METHOD(LeakyJvm, "the shards of one cache are one suspect", "[graph]") {
+  std::vector<Address> shards;
+  while (shards.size() < 6) shards.push_back(newBag(50));
+  const Address cache = newService(newHolder(*this, shards));
+  holdInStatic(*this, "Main", "cache", cache);
+
+  REQUIRE(findSuspects().size() == 1);
+  CHECK(suspects[0].object.address == cache);
+}
+
+TEST_CASE_METHOD(LeakyJvm, "loaders of one class are a suspect though no two share a class",
+                 "[graph]") {
+  defineClass("ScriptLoader");
+  std::vector<Address> scripts;
+  for (Address loader = 1; loader <= 200; ++loader) {
+    const std::string name = "Script" + std::to_string(loader);
+    loaders.push_back({.address = loader, .object = newObject("ScriptLoader")});
+    defineClass(name).loader = loader;
+    scripts.push_back(newObject(name));
+  }
+  holdInStatic(*this, "Main", "scripts", newHolder(*this, scripts));
+
+  findSuspects();
+  const auto found = std::ranges::find(suspects, SuspectKind::classLoaders, &LeakSuspect::kind);
+  REQUIRE(found != suspects.end());
+  CHECK(found->instances == 200);
+  double shares = 0;
+  for (const LeakSuspect& each : suspects) shares += each.share;
+  CHECK(shares <= 1);
+}
+
 TEST_CASE_METHOD(LeakyJvm, "the suspect for a chain or a tree is its owner", "[graph]") {
   std::vector<Address> nodes;
   SECTION("a chain") {

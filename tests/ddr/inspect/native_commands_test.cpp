@@ -179,12 +179,13 @@ TEST_CASE("the footprint's parts and its unexplained rest add up to the writable
   const uint64_t heap = session->jvm().heap().regions().at(0).range.size();
   unexplained -= heap + 100 + 200 + 0x2000 + 300 + 450;
 
-  CHECK_THAT(
-      runCommand(*session, "native --json").out,
-      containing(fmt::format(R"("parts":{{"java_heap":{},"class_metadata":100,"code_cache":200,)"
-                             R"("thread_stacks":8192,"direct_buffers":300,"library_data":0,)"
-                             R"("other_vm":450,"unexplained":{}}})",
-                             heap, unexplained)));
+  CHECK_THAT(runCommand(*session, "native --json").out,
+             containing(fmt::format(
+                 R"("parts":{{"java_heap":{},"class_metadata":100,"code_cache":200,)"
+                 R"("thread_stacks":0,"untouched_stacks":8192,"mapped_files":0,)"
+                 R"("library_data":0,"direct_buffers":300,"zlib_streams":0,"other_vm":450,)"
+                 R"("malloc_other":null,"malloc_free":null,"unexplained":{}}})",
+                 heap, unexplained)));
 }
 
 TEST_CASE("OpenJ9's accounts are refused on HotSpot with the way out", "[native]") {

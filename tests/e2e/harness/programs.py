@@ -32,7 +32,7 @@ def kernel_writes_cores():
             and resource.getrlimit(resource.RLIMIT_CORE)[1] != 0)
 
 
-def compiled(name, vm, release):
+def compiled(name, vm, release, jars=()):
     """The class folder of testdata/NAME.java, compiled once for each content."""
     source = ROOT / "testdata" / f"{name}.java"
     key = hashlib.sha256(source.read_bytes()).hexdigest()[:16]
@@ -43,7 +43,8 @@ def compiled(name, vm, release):
             classes = Path(scratch) / "classes"
             subprocess.run([javac, "-J-XX:TieredStopAtLevel=1", "-g", "-nowarn", "-encoding",
                             "UTF-8", "-source", str(release), "-target", str(release),
-                            "-XDignore.symbol.file", "-d", classes, source], check=True)
+                            "-XDignore.symbol.file", "-cp", ":".join(jars), "-d", classes, source],
+                           check=True)
             try:
                 classes.rename(folder)
             except OSError:
@@ -64,7 +65,7 @@ class Program:
     """
 
     def __init__(self, vm, name, folder, *, args=(), options=(), collector=None, release=8,
-                 environment=()):
+                 environment=(), jars=()):
         self.vm = vm
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -72,7 +73,8 @@ class Program:
         defaults = OPENJ9_OPTIONS if vm.kind == "openj9" else HOTSPOT_OPTIONS
         chosen = vm.collector_options(collector) if collector else []
         command = [*vm.emulator, vm.tool("java"), "-Xmx128m", *defaults, *chosen, *options,
-                   "-cp", compiled(name, vm, release), name, *map(str, args)]
+                   "-cp", ":".join([str(compiled(name, vm, release, jars)), *jars]), name,
+                   *map(str, args)]
         self.process = subprocess.Popen(
             command, cwd=self.folder, env=dict(environment), stdin=subprocess.PIPE,
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",

@@ -29,6 +29,15 @@ MORE_LINES = """
     roots
     path {object} --weak
     dominators {object}
+    path --of-class java.lang.Thread
+    referrers --of-class java.lang.Thread
+    dominators --of-class java.lang.String
+    dominators --group-by loader
+    histo --of-class java.lang.Thread --group-by package
+    diff {dump} --retained
+    threads --retained
+    sql select text(address), get(address, 'a') from "java.lang.String"
+    sql select text(address) from "byte[]" union all select text(address) from "char[]"
     check --max-heap 1 --max-retained java.lang.Thread=1g
     native --sites
     struct

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/text.h"
-#include "commands/parsing.h"
 
 namespace jddr {
 namespace {
