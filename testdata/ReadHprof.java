@@ -35,6 +35,7 @@ public class ReadHprof {
     }
     fact("cache.reachable", cache.getNearestGCRootPointer() != null);
     fact("cache.retained", cache.getRetainedSize());
+    fact("chain.retained", ((Instance) leak.getValueOfStaticField("chain")).getRetainedSize());
   }
 
   static void fact(String key, Object value) {
