@@ -126,8 +126,8 @@ void describeCommand(const Command& command, Report& report) {
   for (const Source* source : knownSources())
     if (source->firstLacking(command.needs) != nullptr) unable.push_back(source->name);
   if (!unable.empty())
-    report.print("Needs {}, so {} cannot answer it", joinedNames(command.needs),
-                 fmt::join(unable, " or "));
+    report.print("Needs {}, so these cannot answer it: {}", joinedNames(command.needs),
+                 fmt::join(unable, ", "));
   report.print("Example: {}", command.example);
   report.set("commands", Value::List{recordOfCommand(command)});
 }

@@ -110,6 +110,8 @@ def test_no_wound_gives_a_wrong_answer_unmarked(vm, dump_of, tmp_path):
         case = trial.try_wound(wound)
         # Most of OpenJ9's segments hold nothing that an answer needs.
         harmless = ["same"] * (wound.label == "J9MemorySegment.nextSegment")
+        # It tells a weak reference by its class's flags, so only the name changes.
+        harmless += ["data"] * (vm.kind == "openj9" and wound.label.endswith("WeakReference"))
         assert case.outcome in ["marked", *harmless], case
     for seed in range(16):
         case = trial.case(seed)

@@ -60,9 +60,10 @@ def test_a_pools_thread_locals_are_one_suspect(dumps):
 
 
 def test_pooled_direct_buffers_and_deflaters_are_counted_and_traced(dumps):
-    [core, *_], facts = dumps("buffers")
+    [core, *heap_dumps], facts = dumps("buffers")
     native = jddr_json("native", core)
-    assert facts["without_cleaner"] == "true"
+    if heap_dumps:  # On OpenJ9's Java 21, this Netty gives each buffer a Cleaner.
+        assert facts["without_cleaner"] == "true"
     assert native["parts"]["direct_buffers"] == pytest.approx(int(facts["direct"]), rel=0.01)
     assert sum(each or 0 for each in native["parts"].values()) == native["writable_bytes"]
     assert native["parts"]["thread_stacks"] < native["parts"]["untouched_stacks"]

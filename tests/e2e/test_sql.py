@@ -113,7 +113,7 @@ def test_a_string_is_saved_whole(leak, tmp_path):
 
 def test_the_holder_that_grew_is_named_and_sizes_are_visualvms(tmp_path):
     before, after = tmp_path / "before.hprof", tmp_path / "after.hprof"
-    # VisualVM takes headers of 16 bytes, references of 8 and no padding where this has none.
+    # Nothing is compressed, so that VisualVM's estimate of each size is right.
     options = ["-XX:-UseCompressedOops", "-XX:-UseCompressedClassPointers"]
     with Program(DEBIAN, "Leak", tmp_path, options=options) as program:
         program.jcmd("GC.heap_dump", before)

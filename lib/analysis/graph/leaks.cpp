@@ -96,7 +96,9 @@ class SuspectFinder {
   void addLoaders(const RepeatedLoaders& group, Owners& owners) {
     std::map<uint64_t, Candidate> byWay;
     for (const LoaderCopy& copy : group.copies) {
-      Candidate& candidate = byWay[owners.causeOf(copy.loader).way];
+      // The way to a loader may pass its own classes, and these loaders have none in common.
+      const Owners::Cause cause = owners.causeOf(copy.loader);
+      Candidate& candidate = byWay[group.definedClass.empty() ? cause.anchor : cause.way];
       count(candidate, copy.loader);
       // An instance reaches its class before the loader, so a loader need not dominate its classes.
       candidate.members.push_back(copy.loader);

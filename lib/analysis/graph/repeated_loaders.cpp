@@ -59,8 +59,8 @@ std::map<ObjectId, LiveLoader> liveLoaders(const Marking& marking) {
 
 std::vector<RepeatedLoaders> findRepeatedLoaders(const Marking& marking) {
   const ObjectGraph& graph = marking.graph();
-  using Key =
-      std::pair<std::string_view, std::string_view>;  // A loader's class, and one it defines.
+  // A loader's class, and one that it defines.
+  using Key = std::pair<std::string_view, std::string_view>;
   std::map<ObjectId, LiveLoader> loaders = liveLoaders(marking);
   std::map<Key, uint64_t> definers;
   for (const auto& [object, loader] : loaders)
@@ -71,11 +71,10 @@ std::vector<RepeatedLoaders> findRepeatedLoaders(const Marking& marking) {
   for (auto& [object, loader] : loaders) {
     const std::string_view kind = graph.classOf(object).name;
     // Of several, the first in the alphabet, as the order of loading varies.
-    const std::string_view commonest = *std::ranges::max_element(loader.classNames, [&](auto left,
-                                                                                        auto
-                                                                                            right) {
+    const auto isRarer = [&](std::string_view left, std::string_view right) {
       return std::pair(definers[{kind, left}], right) < std::pair(definers[{kind, right}], left);
-    });
+    };
+    const std::string_view commonest = *std::ranges::max_element(loader.classNames, isRarer);
     const std::string_view shared = definers[{kind, commonest}] > 1 ? commonest : "";
     RepeatedLoaders& group = groups[{kind, shared}];
     group.definedClass = shared;
