@@ -14,7 +14,8 @@ from harness import DEBIAN, JDDR, OPENJ9, Program, Vm
 from heap_dumps import measure_heap_dump
 from measure import Run, evict, median_seconds, seconds_of, watch
 
-COMMANDS = ["info", "histo", "threads", "deadlocks", "verify", "leaks", "export"]
+COMMANDS = ["info", "histo", "threads", "deadlocks", "verify", "leaks", "export", "sql"]
+QUERY = 'select sum(id) from "Crowd$Order" where quantity > 3'
 PACKERS = ["gzip", "zstd", "lz4", "xz", "bzip2"]
 HEAP_BYTES_PER_OBJECT = 60
 
@@ -90,8 +91,8 @@ def mebibytes(run: Run) -> str:
 
 def measure_row(arguments: argparse.Namespace, vm: Vm, command: str, dump: Path,
                 peers: Peers) -> list[str]:
-    output = ["--hprof", str(dump.parent / "jddr.hprof")] if command == "export" else []
-    ours = [str(JDDR), command, str(dump), *output]
+    more = {"export": ["--hprof", str(dump.parent / "jddr.hprof")], "sql": [QUERY]}
+    ours = [str(JDDR), command, str(dump), *more.get(command, [])]
     memory = watch(ours)  # This also warms the cache.
     seconds = median_seconds(ours)
     row = [f"`{command}`", f"{seconds:.3f}", "", "", mebibytes(memory), "", "", ""]

@@ -63,7 +63,9 @@ def assert_recovered(whole, damaged):
         (each["object"], each["owner"], each["waiters"])
         for each in expected["locks"] if each["owner"] != "main"]
     expected, found = both("objects", "--class", "java.lang.Thread")
-    assert found["objects"] == expected["objects"] != []
+    assert expected["objects"] != []
+    for each, original in zip(found["objects"], expected["objects"], strict=True):
+        assert each in (original, {**original, "live": None})
     assert jddr_json("verify", damaged, status=4)["problems"] == []
     expected, found = both("leaks")
     if all("JNI global" not in each["message"] for each in found["diagnostics"]):

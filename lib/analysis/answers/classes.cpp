@@ -184,6 +184,9 @@ Loaders loaders(const Inquiry& inquiry, bool liveOnly) {
   }
   if (markingIfReadable(inquiry) != nullptr)
     addRetention(dominatorTreeOf(inquiry.session, inquiry.work), rowOfLoader, rows);
+  // In a damaged dump, what seems dead may be held by what was lost.
+  for (LoaderDetail& row : rows)
+    if (row.live == false && !inquiry.work.diagnostics.complete()) row.live.reset();
   if (inquiry.session.source().has(Evidence::vmStructures)) {
     attemptPart(inquiry.work.diagnostics, "the classes' metadata", [&] {
       for (const auto& [loader, bytes] : inquiry.jvm().metadataBytesByLoader())

@@ -91,12 +91,15 @@ Objects objects(const Inquiry& inquiry, const ObjectsQuery& query) {
   const Summarizer contents(jvm);
   const Marking* marking =
       query.liveOnly ? &markingOf(inquiry.session, inquiry.work) : markingIfReadable(inquiry);
+  // In a damaged dump, what seems dead may be held by what was lost.
+  const bool isWhole = inquiry.work.diagnostics.complete();
   forEachObject(jvm, inquiry.work, maskOf(classes, selected), [&](const HeapObject& each) {
     FoundObject object{{each.address, &classes.all()[each.classIndex], each.bytes, each.length}};
     if (const ObjectId id = marking != nullptr ? marking->graph().find(each.address) : kNoObject;
         id != kNoObject)
       object.live = marking->isLive(id);
     if (query.liveOnly && object.live != true) return true;
+    if (object.live == false && !isWhole) object.live.reset();
     inquiry.work.diagnostics.attempt("an object is left out", [&] {
       for (const FieldCondition& condition : conditions)
         if (!condition.holds(reader, contents, object)) return;

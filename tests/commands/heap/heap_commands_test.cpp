@@ -29,7 +29,10 @@ struct UserHeap {
   std::string agesWhere(const std::string& options) const {
     std::string ages;
     std::istringstream rows(run("objects --class User --fields age --csv " + options).out);
-    for (std::string row; std::getline(rows, row);) ages += row.substr(row.rfind(',') + 1) + " ";
+    for (std::string row; std::getline(rows, row);) {
+      row.erase(row.rfind(','));  // the last column is `live`
+      ages += row.substr(row.rfind(',') + 1) + " ";
+    }
     return ages;
   }
 
