@@ -183,14 +183,16 @@ def test_a_locked_object_keeps_its_hash(vm, options, tmp_path):
     core.assert_sound()
 
 
-def dump_in_a_pause(vm, collector, options, folder, what):
+def dump_in_a_pause(vm, collector, options, folder, what, whole=False):
     """The program keeps the VM in pauses, so that most dumps catch one."""
     for attempt in range(30):
         with Program(vm, "Debris", folder / str(attempt), args=[what], collector=collector,
                      options=options) as program:
             time.sleep(0.05)  # READY can only be printed between two pauses.
             core = Core(program)
-        if core.ask("info", status=None)["vm"]["collecting"]:
+        # Rarely, stale bytes in a copying thread's buffer make the answer partial.
+        if core.ask("info", status=None)["vm"]["collecting"] and (
+                not whole or core.ask("histo", status=None)["complete"]):
             return core
         shutil.rmtree(program.folder)
     pytest.fail("no dump caught a collection")
@@ -204,7 +206,7 @@ def test_an_object_that_is_being_copied_counts_once(vm, collector, options, tmp_
     # Survivors that never age out are copied back and forth, and eden is quickly full.
     options = ["-Xmn6m", "-XX:SurvivorRatio=1", "-XX:InitialSurvivorRatio=3",
                "-XX:TargetSurvivorRatio=100", "-XX:+NeverTenure", "-XX:-UseAdaptiveSizePolicy"]
-    dump_in_a_pause(vm, collector, options, tmp_path, "copying").assert_planted_counts()
+    dump_in_a_pause(vm, collector, options, tmp_path, "copying", True).assert_planted_counts()
 
 
 @pytest.mark.parametrize("vm, collector, options", PAUSING)

@@ -49,7 +49,9 @@ class OwnedReader {
                 : !isLive;
     const uint64_t capacity = lowBits(reader_.get(buffer, kBufferCapacity).bits, 31);
     const Address start = reader_.get(buffer, kBufferAddress).bits;
-    if (isFreed || capacity == 0 || !seen_.insert(start).second) return std::nullopt;
+    // JDK 8 wraps each of the VM's performance counters in a buffer.
+    const bool isCounter = !cleaner && capacity == sizeof(int64_t);
+    if (isFreed || isCounter || capacity == 0 || !seen_.insert(start).second) return std::nullopt;
     // Native code may wrap a mapping of its own, as the JDK does with its modules.
     if (reader_.get(buffer, kMappedFile).address() != 0 ||
         std::ranges::any_of(files_,
