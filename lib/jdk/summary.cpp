@@ -12,7 +12,8 @@ constexpr uint64_t kSummaryCharacters = 60;
 constexpr uint64_t kSummaryItems = 5;
 
 constexpr std::string_view kStringClass = "java.lang.String", kMirrorClass = "java.lang.Class";
-constexpr JavaField kBuilderCount{"java.lang.AbstractStringBuilder", "count"};
+constexpr std::string_view kBuilderClass = "java.lang.AbstractStringBuilder";
+constexpr JavaField kBuilderCount{{}, "count"};  // In OpenJ9's Java 8, each subclass has its own.
 constexpr JavaField kEnumName{"java.lang.Enum", "name"}, kBoxedValue{{}, "value"};
 
 constexpr std::string_view kBoxClasses[] = {"java.lang.Boolean",
@@ -53,7 +54,7 @@ DumpText joinItems(const std::vector<std::string>& items, uint64_t size, bool is
 
 Summarizer::Summarizer(const Jvm& jvm, bool redact)
     : reader_(jvm), model_(jvm.objects()), redact_(redact) {
-  for (const auto name : {kStringClass, kMirrorClass, kBuilderCount.owner, kEnumName.owner})
+  for (const auto name : {kStringClass, kMirrorClass, kBuilderClass, kEnumName.owner})
     damagedNames_.attempt("a value", [&] { findJdkClass(reader_.classes(), name); });
 }
 
@@ -64,7 +65,7 @@ DumpText Summarizer::operator()(const JavaValue& value) const {
 
 std::optional<DumpText> Summarizer::textOf(const Object& object, uint64_t maxCharacters) const {
   if (object.klass->name == kStringClass) return reader_.text(object, maxCharacters);
-  if (object.klass->extends(kBuilderCount.owner)) {
+  if (object.klass->extends(kBuilderClass)) {
     const uint64_t count = lowBits(reader_.get(object, kBuilderCount).bits, 31);
     return reader_.text(object, std::min(maxCharacters, count));
   }

@@ -1,8 +1,22 @@
 #include "jvm/vm_info.h"
 
+#include <fmt/format.h>
+
+#include <charconv>
 #include <map>
 
 namespace jddr {
+namespace {
+
+std::pair<unsigned, unsigned> firstTwoNumbers(std::string_view version) {
+  std::pair<unsigned, unsigned> numbers;
+  const char* const end = version.data() + version.size();
+  const char* const dot = std::from_chars(version.data(), end, numbers.first).ptr;
+  if (dot != end) std::from_chars(dot + 1, end, numbers.second);
+  return numbers;
+}
+
+}  // namespace
 
 std::string javaVersionOfOpenJ9(std::string_view build) {
   for (const std::string_view mark : {"(build ", "JRE "}) {
@@ -12,6 +26,34 @@ std::string javaVersionOfOpenJ9(std::string_view build) {
     if (!version.empty()) return std::string(version);
   }
   return {};
+}
+
+std::string releaseOfOpenJ9(std::string_view text) {
+  constexpr std::string_view kMark = "openj9-";
+  if (text.find(kMark) == std::string_view::npos) return {};
+  text.remove_prefix(text.find(kMark) + kMark.size());
+  const std::string_view release = text.substr(0, text.find_first_not_of("0123456789."));
+  return std::string(release.find('.') == std::string_view::npos ? "" : release);  // Or a commit.
+}
+
+std::string warningOfNewerVm(VmKind kind, const VmInfo& info) {
+  constexpr unsigned kNewestJavaOnHotSpot = 25, kNewestJavaOnOpenJ9 = 21;
+  constexpr std::pair<unsigned, unsigned> kNewestOpenJ9{0, 59};
+  const auto warning = [](const std::string& found, const std::string& newest) {
+    return fmt::format(
+        "{} is newer than any of which jddr has read a real dump ({}). A field that it has lost "
+        "is refused by name, but one that has changed its meaning may give a wrong answer",
+        found, newest);
+  };
+  if (kind == VmKind::art) return {};
+  if (firstTwoNumbers(info.release) > kNewestOpenJ9)
+    return warning("OpenJ9 " + info.release,
+                   fmt::format("{}.{}", kNewestOpenJ9.first, kNewestOpenJ9.second));
+  const unsigned java = firstTwoNumbers(info.javaVersion).first;
+  const unsigned newest = kind == VmKind::openj9 ? kNewestJavaOnOpenJ9 : kNewestJavaOnHotSpot;
+  if (java <= newest) return {};
+  return warning(fmt::format("Java {} on {}", java, kVmTraits[static_cast<size_t>(kind)].name),
+                 std::to_string(newest));
 }
 
 std::vector<CallSiteTotal> totalByCallSite(const Allocations& allocations) {

@@ -54,10 +54,16 @@ struct VmInfo {
   std::optional<DumpText> embeddedOptions;
   /// Where only the VM knows them, as in a heap dump: "linux", "x86_64", "little".
   std::string operatingSystem, architecture, byteOrder;
+  std::string release;  ///< OpenJ9's own, as "0.59.0". Empty where the VM does not say.
 };
 
 /// "21.0.11" of the line "JRE 21 Linux amd64-64 (build 21.0.11+9)", as OpenJ9's dumps have it.
 std::string javaVersionOfOpenJ9(std::string_view build);
+/// "0.59.0" of any text with "openj9-0.59.0" in it.
+std::string releaseOfOpenJ9(std::string_view text);
+
+/// Says so if no real dump of so new a VM has been read; see docs/support.md. Else empty.
+std::string warningOfNewerVm(VmKind kind, const VmInfo& info);
 
 /// Memory that the VM has accounted for outside the Java heap.
 struct NativeCategory {

@@ -1,5 +1,6 @@
 #include "openj9/openj9.h"
 
+#include "openj9/bootstrap/algorithms.h"
 #include "openj9/bootstrap/bootstrap.h"
 #include "openj9/gc/object_model.h"
 #include "openj9/native_memory/allocations.h"
@@ -17,6 +18,7 @@ std::unique_ptr<Jvm> findJvm(const AddressSpace& memory, const std::string& ddrF
         "started, or the dump is truncated or lacks the process's private memory");
   }
   auto [context, javaVm] = bootstrap(memory, *ras, ddrFile);
+  requireKnownAlgorithms(*context);
   // Damage that this meets is reported with the classes.
   Diagnostics().attempt({},
                         [&vm = context, anchor = javaVm] { rebuildBuiltInClasses(*vm, anchor); });

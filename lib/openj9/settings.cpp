@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "openj9/containers/containers.h"
 #include "openj9/gc/collector.h"
 #include "openj9/parts.h"
 
@@ -47,6 +48,17 @@ std::string versionIn(std::string_view serviceLevel) {
   if (first == std::string::npos) return {};
   return std::string(
       serviceLevel.substr(first, serviceLevel.find_first_not_of("0123456789._", first) - first));
+}
+
+/// The VM's own copy of java.vm.version names it, unless IBM or a developer built this one.
+std::string releaseOf(const Jvm& jvm) {
+  std::string release;
+  if (const auto properties = settingsOf(jvm).systemProperties())
+    forEachInPool(*properties, [&](VoidPointer element) {
+      const auto property = settings::J9VMSystemPropertyPointer::cast(element);
+      if (property.name() == "java.vm.version") release = releaseOfOpenJ9(property.value());
+    });
+  return release;
 }
 
 void readCollector(const Jvm& jvm, VmInfo& info) {
@@ -105,6 +117,7 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
   damage.attempt("cannot read the VM's version", [&] {
     info.build = settingsOf(jvm).j9ras().serviceLevel();
     info.javaVersion = versionIn(info.build);
+    info.release = releaseOf(jvm);
   });
   damage.attempt("cannot read the VM's options", [&] {
     const auto typed = launcherCommandLine(jvm);

@@ -76,6 +76,37 @@ TEST_CASE("a thread is read with or without a holder, and each missing name is n
     CHECK_THROWS_WITH(threadObjectAt(fake, object), test::containing(name));
 }
 
+TEST_CASE("text is read from the String and the builders of OpenJ9's Java 8", "[jdk]") {
+  const std::string flag = GENERATE("enableCompression", "COMPACT_STRINGS");  // Renamed in 0.27.
+  const bool packs = GENERATE(false, true);
+  test::FakeJvm fake;
+  fake.klass("java.lang.String").name = "NewerString";
+  fake.defineClass("char[]");
+  fake.defineClass("java.lang.String", {{"value", "[C"}, {"count", "I"}, {flag, "Z", true}});
+  fake.setStatic("java.lang.String", flag, packs ? 1 : 0);
+  fake.defineClass("java.lang.AbstractStringBuilder");
+  fake.defineClass("java.lang.StringBuilder", {{"count", "I"}, {"value", "[C"}},
+                   "java.lang.AbstractStringBuilder");
+  const std::string holder = GENERATE("java.lang.String", "java.lang.StringBuilder");
+  const auto plant = [&](const std::vector<uint64_t>& units, uint32_t count) {
+    const Address array = fake.newArray("char[]", 4);
+    for (size_t index = 0; index < units.size(); ++index)
+      fake.setElement(array, index, units[index]);
+    const Address object = fake.newObject(holder);
+    fake.set(object, "value", array);
+    fake.set(object, "count", count);
+    return object;
+  };
+  // Packed, a char holds two letters, and the count's sign says that this text is not.
+  const Address latin = packs ? plant({'a' | 'b' << 8, 'c'}, 3) : plant({'a', 'b', 'c'}, 3);
+  const Address wide = plant({0x20AC, '1'}, packs ? 0x8000'0002 : 2);
+  const auto session = fake.open();
+  const Summarizer summarize(session->jvm());
+
+  CHECK(summarize({.bits = latin}).unredacted() == "\"abc\"");
+  CHECK(summarize({.bits = wide}).unredacted() == "\"€1\"");
+}
+
 TEST_CASE("a static field hides an inherited field of its name", "[jdk]") {
   test::FakeJvm fake;
   fake.defineClass("Base", {{"queue", "I"}});

@@ -124,6 +124,12 @@ void HotSpotStackImage::describe(std::string_view line) {
   structures_.push_back(structure);
 }
 
+void HotSpotStackImage::renameField(std::string_view field, std::string_view name) {
+  for (Structure& structure : structures_)
+    for (StructureField& each : structure.fields)
+      if (each.name == field) each.name = name;
+}
+
 Address HotSpotStackImage::create(std::string_view structure, uint64_t extraBytes) {
   return image.allocate(imageStructure(structures_, structure).bytes + extraBytes);
 }

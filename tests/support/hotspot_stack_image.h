@@ -35,6 +35,9 @@ class HotSpotStackImage {
 
   explicit HotSpotStackImage(Target target);
 
+  /// As in another release. Call it after the frames are made.
+  void renameField(std::string_view field, std::string_view name);
+
   /// `codeBytes` is what it claims to have, if that is to be wrong.
   Address addMethod(std::string_view name, std::optional<uint64_t> codeBytes = {});
   /// Code of `calls.back()`, with the others inlined at one call site. Gives its return address.

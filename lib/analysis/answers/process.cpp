@@ -44,6 +44,10 @@ Info info(const Inquiry& inquiry) {
     answer.vm = jvm->info();
     answer.traits = &jvm->traits();
     if (jvm->store() != nullptr) answer.layout = jvm->objects().layout();
+    // A heap dump's format is the same in every release.
+    if (const std::string warning = warningOfNewerVm(jvm->kind(), answer.vm);
+        !warning.empty() && !answer.layout)
+      diagnostics.warn(warning);
     if (jvm->context().lostItsVariables)
       answer.vm.commandLine = session.jvmOrLog("the command line", diagnostics).info().commandLine;
   });

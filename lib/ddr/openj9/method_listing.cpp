@@ -65,8 +65,7 @@ class MethodListing {
     const auto lines = openj9::code::readLineTable(method_);
     std::optional<int> lastLine;
     for (uint32_t bci = 0; bci < method_.bytecodes().size();) {
-      const auto instruction =
-          openj9::code::decodeInstruction(method_.context().memory(), method_.bytecodes(), bci);
+      const auto instruction = method_.code().decode(bci);
       const std::string operands = describeOperands(instruction, constants_, call_.canvas());
       const std::optional<int> line = openj9::code::lineAt(lines, static_cast<int>(bci));
       if (line && line != lastLine) report_.print<Style::faint>("  line {}", *line);

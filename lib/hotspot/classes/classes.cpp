@@ -171,8 +171,10 @@ class HotSpotClasses final : public Classes {
   ClassDetails details(const Class& klass) const override {
     constexpr uint32_t kWrittenAccessFlags = 0x7FFF;
     const InstanceKlassPointer pointer(context_, klass.address);
-    ClassDetails details{.modifiers = pointer._access_flags().value() & kWrittenAccessFlags,
-                         .module = moduleOf(klass)};
+    // An array class has none that were written, and since 26 no field for them.
+    ClassDetails details{
+        .modifiers = klass.isArray() ? 0 : pointer._access_flags().value() & kWrittenAccessFlags,
+        .module = moduleOf(klass)};
     if (klass.isArray()) return details;
     if (klass.state == ClassState::loaded &&
         (pointer._methods().isNull() || pointer._local_interfaces().isNull()))

@@ -30,7 +30,7 @@ std::string nameOf(const KlassPointer& klass) {
 std::string sourceFileOf(const InstanceKlassPointer& klass) {
   const ConstantPoolPointer pool = klass._constants();
   const auto inClass = klass._source_file_name_index();
-  const uint16_t index = (inClass ? *inClass : pool._source_file_name_index().value_or(0)).value();
+  const uint16_t index = (inClass ? *inClass : pool._source_file_name_index()).value();
   return index == 0 ? std::string() : utf8FromModified(symbolAt(pool, index));
 }
 

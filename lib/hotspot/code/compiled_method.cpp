@@ -92,7 +92,8 @@ std::optional<Address> CompiledMethod::originalPcSlot(Address pc, Address sp) co
   const auto isHandler = [&](std::optional<VoidPointer> begin, std::optional<I32> offset) {
     return begin ? begin->address() == pc : offset && header.addOffset(*offset).address() == pc;
   };
-  if (!isHandler(header._deopt_handler_begin(), header._deopt_handler_offset()) &&
+  const auto begin = header._deopt_handler_begin();
+  if (!isHandler(begin, begin ? std::nullopt : std::optional(header._deopt_handler_offset())) &&
       !isHandler(header._deopt_mh_handler_begin(), header._deopt_mh_handler_offset()))
     return std::nullopt;
   return VoidPointer(context_, sp).addOffset(header._orig_pc_offset()).address();

@@ -17,10 +17,8 @@ std::vector<Address> objectMonitors(const Runtime& runtime, Diagnostics& diagnos
   std::vector<Address> monitors;
   diagnostics.attempt("the list of monitors stops early", [&] {
     const auto inUse = ObjectSynchronizerPointer::_in_use_list(context);
-    const ObjectMonitorPointer none(context, 0);
     std::unordered_set<Address> seen;
-    for (auto link = inUse ? inUse->_head()
-                           : ObjectSynchronizerPointer::gBlockList(context).value_or(none);
+    for (auto link = inUse ? inUse->_head() : ObjectSynchronizerPointer::gBlockList(context);
          !link.isNull(); link = link._next_om()) {
       if (!seen.insert(link.address()).second) throw CorruptData(link.address(), "it has a cycle");
       if (inUse) {

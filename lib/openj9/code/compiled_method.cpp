@@ -9,6 +9,8 @@ namespace {
 constexpr size_t kMaxInlinedSites = 4096;
 /// In the last byte of a map's slot bits.
 constexpr uint8_t kLiveMonitorsFollow = 0x80;
+/// In place of a description of saved registers that holds for the whole method.
+constexpr uint64_t kShrinkWrapped = 0xDEAD;
 
 bool hasWideOffsets(const J9JITExceptionTablePointer& metadata) {
   if (const auto flag = JitConstants::JIT_METADATA_GC_MAP_32_BIT_OFFSETS(metadata.context()))
@@ -35,6 +37,12 @@ CompiledMethod::CompiledMethod(const J9JITExceptionTablePointer& metadata)
 }
 
 void CompiledMethod::readMaps() {
+  // The blob does not say when the maps lost that word; this field came one release later.
+  if (metadata_.context().target().architecture == Architecture::s390x &&
+      !J9JavaVMPointer::extendedRuntimeFlags2Offset(metadata_.context()))
+    throw CorruptData(atlas_.address(),
+                      "before OpenJ9 0.15 a stack map on s390x may have a word for the high "
+                      "halves of registers, and such maps are not read");
   offsetBytes_ = linkage_->alignedMaps || hasWideOffsets(metadata_) ? 4 : 2;
   maskBytes_ = atlas_.numberOfMapBytes().value();
   Address next = atlas_.add(1).address() + maskBytes_;
@@ -161,6 +169,10 @@ Address CompiledMethod::mappedSlot(Address base, size_t bit) const {
 void CompiledMethod::locateSavedRegisters(Address base, std::vector<Address>& locations) const {
   const unsigned word = metadata_.context().wordSize();
   const uint64_t description = metadata_.registerSaveDescription().value();
+  if (lowBits(description >> 16, 16) == kShrinkWrapped)
+    throw CorruptData(metadata_.address(),
+                      "the method is shrink-wrapped, as OpenJ9 did until 0.10, and where such a "
+                      "frame saves its registers is not read");
   uint64_t saved = lowBits(description, 16);
   Scalar offset = lowBits(description >> 16, 16);
   switch (linkage_->saves) {

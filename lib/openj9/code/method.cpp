@@ -81,14 +81,20 @@ std::vector<J9MethodPointer> methodsOf(const J9ClassPointer& owner) {
 std::vector<VirtualMethod> readVirtualTable(const Jvm& jvm, const Class& klass) {
   // The interpreter's table follows the J9Class. The JIT's is its mirror image, before the class.
   const J9ClassPointer ramClass(jvm.context(), klass.address);
-  const auto header = J9VTableHeaderPointer::cast(ramClass.add(1));
-  const PointerPointer interpreted = PointerPointer::cast(header.add(1));
-  const PointerPointer compiled = PointerPointer::cast(ramClass).subOffset(header.structureSize());
+  const Context& vm = jvm.context();
+  // Until 0.8 there is no header: a count, then a method for resolving that the count includes.
+  const bool hasHeader = J9VTableHeaderPointer::exists(vm);
+  const uint64_t headerBytes =
+      hasHeader ? J9VTableHeaderPointer::elementSize(vm) : 2 * uint64_t{vm.wordSize()};
+  const PointerPointer interpreted = PointerPointer::cast(ramClass.add(1)).addOffset(headerBytes);
+  const PointerPointer compiled = PointerPointer::cast(ramClass).subOffset(headerBytes);
   const bool hasJit = !javaVm(jvm).jitConfig().isNull();
   std::vector<VirtualMethod> methods;
   if (ramClass.romClass().modifiers().anyBitsIn(RomClassFlags::J9AccInterface(jvm.context())))
     return methods;
-  for (int index = 0; index < header.size().as<uint16_t>(); ++index)
+  const int count = hasHeader ? J9VTableHeaderPointer::cast(ramClass.add(1)).size().as<uint16_t>()
+                              : UDATAPointer::cast(ramClass.add(1)).at(0).as<uint16_t>() - 1;
+  for (int index = 0; index < count; ++index)
     methods.push_back(
         {interpreted.at(index).address(), hasJit ? compiled.at(-index).address() : 0});
   return methods;

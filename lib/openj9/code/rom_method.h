@@ -30,6 +30,8 @@ class RomMethod {
   std::string_view descriptor() const { return textOf(pointer_.nameAndSignature().signature()); }
   uint32_t modifiers() const { return modifiers_; }
   AddressRange bytecodes() const { return bytecodes_; }
+  /// The class file's bytecode with some rewritten, in the target's byte order.
+  bytecode::Code code() const;
 
   bool isStatic() const { return has(MethodFlags::J9AccStatic(context())); }
   bool isNative() const { return has(MethodFlags::J9AccNative(context())); }
@@ -88,7 +90,7 @@ using bytecode::Instruction;
 using bytecode::Opcode;
 using bytecode::Operand;
 
-/// OpenJ9's bytecode is the class file's with some rewritten, in the target's byte order.
+/// These three know only the opcodes of 0.12 and later. RomMethod::code() knows its own VM's.
 bytecode::Code codeAt(const AddressSpace& memory, AddressRange bytecodes);
 const Opcode& opcodeOf(uint8_t value);
 

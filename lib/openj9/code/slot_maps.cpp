@@ -20,7 +20,7 @@ uint64_t localsUsedBy(const Instruction& instruction, uint32_t firstLocal) {
 class LivenessSearch {
  public:
   LivenessSearch(const RomMethod& method, uint32_t firstLocal)
-      : code_(codeAt(method.context().memory(), method.bytecodes())),
+      : code_(method.code()),
         handlers_(method.handlers()),
         firstLocal_(firstLocal),
         sought_(method.bytecodes().size()) {}
@@ -66,7 +66,7 @@ class LivenessSearch {
 };
 
 bytecode::FlowInput flowOf(const RomMethod& method) {
-  bytecode::FlowInput flow{codeAt(method.context().memory(), method.bytecodes())};
+  bytecode::FlowInput flow{method.code()};
   for (const ExceptionHandler& each : method.handlers())
     flow.handlers.push_back({each.start, each.end, each.handler});
   return flow;

@@ -1,6 +1,7 @@
 #include "openj9/classes/ram_class.h"
 #include "openj9/containers/containers.h"
 #include "openj9/stacks/stack_walker.h"
+#include "openj9/vm.h"
 
 namespace jddr::openj9::stacks {
 namespace {
@@ -15,19 +16,30 @@ Callee calleeOf(const J9MethodPointer& method) {
   return {rom.descriptor(), !rom.isStatic()};
 }
 
-/// An interface's iTable lists the virtual methods of each interface that it extends, in turn.
-J9MethodPointer interfaceMethodAt(const J9ClassPointer& interface, uint64_t index) {
+/// An interface's own part of an iTable.
+std::vector<J9MethodPointer> dispatchedMethodsOf(const openj9::J9ClassPointer& interface) {
   const Context& vm = interface.context();
   const uint64_t listed =
       code::MethodFlags::J9AccMethodVTable(vm) | code::MethodFlags::J9AccPublic(vm);
+  const std::vector<J9MethodPointer> all = code::methodsOf(interface);
+  // An interface has no instances, so two of its fields are reused. One keeps the methods' first
+  // order once it has been redefined. Since 0.13 the other counts those that have a place.
+  const auto order = U32Pointer::cast(vm, interface.finalizeLinkOffset());
+  std::vector<J9MethodPointer> methods;
+  for (size_t index = 0; index < all.size(); ++index) {
+    const J9MethodPointer each = order.isNull() ? all[index] : all.front().add(order.at(index));
+    if (romMethodOf(each).modifiers().allBitsIn(listed)) methods.push_back(each);
+  }
+  return interface.totalInstanceSize() == methods.size() ? methods : all;
+}
+
+/// An interface's iTable lists the methods of each interface that it extends, in turn.
+std::vector<J9MethodPointer> iTableOf(const J9ClassPointer& interface) {
   std::vector<J9MethodPointer> methods;
   forEachLinked(interface.iTable(), &J9ITablePointer::next, [&](const J9ITablePointer& table) {
-    for (const J9MethodPointer& each : code::methodsOf(table.interfaceClass()))
-      if (romMethodOf(each).modifiers().allBitsIn(listed)) methods.push_back(each);
+    std::ranges::copy(dispatchedMethodsOf(table.interfaceClass()), std::back_inserter(methods));
   });
-  if (index >= methods.size())
-    throw CorruptData(interface.address(), "the interface lacks the method being looked up");
-  return methods[index];
+  return methods;
 }
 
 /// runtime/codert_vm/jswalk.c says where each kind of glue leaves the arguments.
@@ -90,6 +102,13 @@ class PendingCallReader {
     const Context& vm = jvm_.context();
     const auto interface = J9ClassPointer::cast(parameter(1).at(0));
     const VoidPointer offset = parameter(1).at(1);
+    const auto among = [&](const std::vector<J9MethodPointer>& methods, uint64_t index) {
+      if (index >= methods.size())
+        throw CorruptData(interface.address(), "the interface lacks the method being looked up");
+      return calleeOf(methods[index]);
+    };
+    if (algorithmVersion(vm, "ALG_VM_ITABLE_VERSION") == 0)  // Until 0.9 it is a method's number.
+      return among(code::methodsOf(interface), offset.address());
     if (offset.anyBitsIn(CallConstants::J9_ITABLE_OFFSET_DIRECT(vm).value_or(0)))
       return calleeOf(J9MethodPointer::cast(offset.untag()));
     if (offset.anyBitsIn(CallConstants::J9_ITABLE_OFFSET_VIRTUAL(vm).value_or(0))) {
@@ -98,7 +117,7 @@ class PendingCallReader {
       return calleeOf(object.addOffset(offset.untag().address()).at(0));
     }
     const uint64_t index = (offset.address() - J9ITablePointer::elementSize(vm)) / vm.wordSize();
-    return calleeOf(interfaceMethodAt(interface, index));
+    return among(iTableOf(interface), index);
   }
 
   /// On-stack replacement may start at an invoke, with its arguments stored.
@@ -108,11 +127,9 @@ class PendingCallReader {
     const code::InlinedScope scope = body->scopesAt(pc).front();
     if (!scope.bci) return {};
     const code::Method& caller = code_.method(scope.method);
-    const auto decode = [&](uint32_t bci) {
-      return code::decodeInstruction(jvm_.memory(), caller.rom().bytecodes(), bci);
-    };
-    code::Instruction call = decode(static_cast<uint32_t>(*scope.bci));
-    if (call.opcode->operand == code::Operand::padding) call = decode(call.next);
+    const bytecode::Code bytecodes = caller.rom().code();
+    code::Instruction call = bytecodes.decode(static_cast<uint32_t>(*scope.bci));
+    if (call.opcode->operand == code::Operand::padding) call = bytecodes.decode(call.next);
     if (!call.opcode->name.starts_with("invoke")) return {};
     return {code::ConstantPool(caller.owner().romClass()).descriptorOf(call),
             call.opcode->takes.starts_with('A')};

@@ -76,6 +76,7 @@ Value vmValue(const Canvas& out, const answers::Info& info) {
   return Value::Record{
       {"kind", info.traits->key},
       {"java_version", info.layout ? Value::textOrNull(vm.javaVersion) : Value(vm.javaVersion)},
+      {"release", Value::textOrNull(vm.release)},
       {"build", Value::textOrNull(vm.build)},
       {"gc", info.layout ? Value::textOrNull(vm.collector) : Value(vm.collector)},
       {"gc_mode", Value::textOrNull(vm.collectorMode)},
@@ -162,10 +163,11 @@ std::vector<InfoFact> factsOf(const Canvas& out, const answers::Info& info) {
       facts.push_back({"Command line", out.shown(dump.commandLine), true});
     return facts;
   }
-  facts.push_back({"VM",
-                   fmt::format("{}, Java {}{}", info.traits->name, vm.javaVersion,
-                               vm.starting ? ", still starting" : ""),
-                   true});
+  facts.push_back(
+      {"VM",
+       fmt::format("{}{}, Java {}{}", info.traits->name, vm.release.empty() ? "" : " " + vm.release,
+                   vm.javaVersion, vm.starting ? ", still starting" : ""),
+       true});
   if (!vm.build.empty()) facts.push_back({"Build", vm.build});
   facts.push_back({"Collector",
                    vm.collector + (vm.collectorMode.empty() ? "" : " (" + vm.collectorMode + ")") +

@@ -31,6 +31,21 @@ TEST_CASE("classes have their Java names, kinds and superclasses", "[hotspot][cl
   CHECK(opened->jvm->takeDamage().empty());
 }
 
+TEST_CASE("the class word and the modifiers are found where 27 has them", "[hotspot][classes]") {
+  HotSpotVm vm({});
+  GenerationalHeap heap(vm);
+  const Address klass = vm.defineClass("Open");
+  vm.tables.set(klass, "Klass::_access_flags", 0x11);
+  const Address object = vm.allocate(vm.oldArea, klass);
+  vm.tables.rename("Klass::_access_flags", "InstanceKlass::_access_flags");
+  vm.tables.rename("oopDesc::_metadata._klass", "oopDesc::_compressed_klass");
+  const auto opened = heap.open();
+  const Class* found = opened->jvm->objects().objectAt(object).klass;
+
+  CHECK(found->name == "Open");
+  CHECK(opened->jvm->classes().details(*found).modifiers == 0x11);
+}
+
 TEST_CASE("fields are read from the array of 8 and from the stream of 21", "[hotspot][classes]") {
   HotSpotVm vm(GENERATE(from_range(allVmOptions())));
   GenerationalHeap heap(vm);

@@ -86,7 +86,15 @@ TEST_CASE("a deoptimized frame is read at the pc that it had", "[hotspot][stacks
   vm.pushCompiled(HotSpotStackImage::deoptimizationHandler(callSite), callSite);
   vm.park();
 
-  CHECK(walk(vm).trace == Trace{"invalid@5 compiled"});
+  SECTION("under each name of the handler's field") {
+    vm.renameField("_deoptimize_offset", GENERATE("_deoptimize_offset", "_deopt_handler_offset",
+                                                  "_deopt_handler_entry_offset"));
+    CHECK(walk(vm).trace == Trace{"invalid@5 compiled"});
+  }
+  SECTION("and a VM that has none of them is refused") {
+    vm.renameField("_deoptimize_offset", "_not_yet_known");
+    CHECK_THROWS_WITH(walk(vm), Catch::Contains("_deopt_handler_offset"));
+  }
 }
 
 TEST_CASE("a signed return address is read without its code", "[hotspot][stacks]") {

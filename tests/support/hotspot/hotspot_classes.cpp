@@ -48,7 +48,7 @@ void HotSpotVm::describeClasses() {
               "u1 _reference_type; Array<Method*>* _methods; Array<Klass*>* _local_interfaces");
   tables.type("ArrayKlass : Klass", "Klass* _higher_dimension");
   tables.type("ObjArrayKlass : ArrayKlass", "Klass* _element_klass");
-  tables.type("ConstantPool", "ConstantPoolCache* _cache; int _length");
+  tables.type("ConstantPool", "ConstantPoolCache* _cache; int _length; u2 _source_file_name_index");
   tables.type("ClassLoaderData", oop + " _class_loader; ClassLoaderData* _next");
   tables.type("ClassLoaderDataGraph", "static ClassLoaderData* _head");
   tables.type("java_lang_Class",

@@ -24,6 +24,12 @@ class VmTables {
     members_[name] = members_.at(member);
   }
 
+  /// Exports it only under that name, as another release does.
+  void rename(const std::string& member, const std::string& name) {
+    alias(name, member);
+    members_.at(member).hidden = true;
+  }
+
   uint64_t sizeOf(const std::string& type) const;
   uint64_t offsetOf(const std::string& member) const { return members_.at(member).place; }
 

@@ -45,6 +45,7 @@ class DescribedImage : public MemoryImage {
   void defineConstants(const std::string& type, const FieldValues& constants);
   /// Leaves a field or a constant out of the blob, as in a release that lacks it.
   void hide(const std::string& type, const std::string& member);
+  void hide(const std::string& type) { types_.erase(type); }
 
   uint64_t sizeOf(const std::string& type) const;
   /// Zeros, with room for the fields that may yet be defined.

@@ -44,6 +44,7 @@ Address J9Vm::makeMethods(const std::vector<std::string>& methods, Address const
         .set({{"name", makeUtf8(methods[i].substr(0, open))},
               {"signature", makeUtf8(methods[i].substr(open))}});
     ramMethods[i].set({{"bytecodes", romMethod[1]}, {"constantPool", constantPool}});
+    romMethods_[ramMethods[i]] = romMethod;
   }
   return ramMethods;
 }
@@ -114,6 +115,10 @@ Record J9Vm::addClass(const J9ClassSpec& spec) {
 
 Record J9Vm::methodOf(Address ramClass, uint64_t index) {
   return at("J9Method", classes_.at(ramClass).methods)[index];
+}
+
+Record J9Vm::romMethodOf(Address ramClass, uint64_t index) {
+  return at("J9ROMMethod", romMethods_.at(methodOf(ramClass, index)));
 }
 
 Record J9Vm::makeArrayClass(Address component, const std::string& romName, unsigned elementShift) {

@@ -172,8 +172,10 @@ void defineJ9VmTypes(DescribedImage& image) {
   image.define("J9Thread", "UDATA handle");
   image.define("J9VMThread",
                "J9JavaVM* javaVM; UDATA publicFlags; J9VMThread* linkNext; J9Thread* osThread");
-  image.defineConstants("DDRAlgorithmVersions",
-                        {{"MIXED_REFERENCE_MODE", 1}, {"ALG_GC_ARRAYLET_OBJECT_MODEL_VERSION", 2}});
+  image.defineConstants("DDRAlgorithmVersions", {{"MIXED_REFERENCE_MODE", 1},
+                                                 {"ALG_GC_ARRAYLET_OBJECT_MODEL_VERSION", 2},
+                                                 {"ALG_VM_BYTECODE_VERSION", 1},
+                                                 {"ALG_VM_ITABLE_VERSION", 1}});
   image.defineConstants("J9Consts", {{"J9_EXTENDED_RUNTIME2_COMPRESS_OBJECT_REFERENCES", 0x10},
                                      {"J9_EXTENDED_RUNTIME_POSITIVE_HASHCODE", 0x800000},
                                      {"J9_MODULE_NAME_IS_J9UTF8", 1},

@@ -83,6 +83,7 @@ class J9Vm : public DescribedImage {
   Record segment() { return at("J9MemorySegment", lastSegment_); }
   Record romClassOf(Address ramClass) { return at("J9ROMClass", classes_.at(ramClass).romClass); }
   Record methodOf(Address ramClass, uint64_t index);
+  Record romMethodOf(Address ramClass, uint64_t index);
   Address staticsOf(Address ramClass) const { return classes_.at(ramClass).statics; }
 
   /// Writes the blob into the image, and opens a copy of that as a dump.
@@ -118,6 +119,7 @@ class J9Vm : public DescribedImage {
   std::vector<Address> threads_;
   std::vector<Address> loaders_;
   std::map<Address, KnownClass> classes_;
+  std::map<Address, Address> romMethods_;  ///< By J9Method.
 };
 
 }  // namespace jddr::test
