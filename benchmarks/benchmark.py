@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Optional
 
-from harness import DEBIAN, JDDR, OPENJ9, Program, Vm
+from harness import DEBIAN, JDDR, OPENJ9S, Program, Vm
 from heap_dumps import measure_heap_dump
 from measure import Run, evict, median_seconds, seconds_of, watch
 
@@ -47,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="instead, time HotSpot's heap dump, with and without an index")
     parser.add_argument("--quick", action="store_true", help="skip the one-job and cold runs")
     arguments = parser.parse_args()
-    if arguments.vm == "openj9" and not (arguments.home or OPENJ9):
+    if arguments.vm == "openj9" and not (arguments.home or OPENJ9S):
         parser.error("set OPENJ9_HOME")
     return arguments
 
@@ -122,7 +122,7 @@ def compare_unpacking(packer: str, dump: Path) -> str:
 
 def main() -> None:
     arguments = parse_arguments()
-    default_vm = OPENJ9 if arguments.vm == "openj9" else DEBIAN
+    default_vm = OPENJ9S[0] if arguments.vm == "openj9" and OPENJ9S else DEBIAN
     vm = Vm(arguments.vm, arguments.home) if arguments.home else default_vm
     collector = arguments.collector or ("gencon" if vm.kind == "openj9" else "g1")
     output_of = functools.partial(subprocess.check_output, text=True)

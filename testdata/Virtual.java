@@ -18,7 +18,10 @@ public class Virtual {
     }
   }
 
+  static boolean unnamed;
+
   public static void main(String[] args) throws Exception {
+    unnamed = args.length > 0;
     System.setProperty("jdk.virtualThreadScheduler.parallelism", "4");
     Thread.ofVirtual().name("ended").start(() -> {}).join();
     for (int i = 0; i < 3; i++) start("unmounted-" + i, Virtual::parkForEver);
@@ -39,7 +42,7 @@ public class Virtual {
   }
 
   static void start(String name, Runnable body) {
-    planted.add(Thread.ofVirtual().name(name).start(body));
+    planted.add(Thread.ofVirtual().name(unnamed ? "" : name).start(body));
   }
 
   static void plantDeadlock() {

@@ -49,10 +49,24 @@ void runCheck(WorkspaceInvocation& call) {
 }
 
 void runReport(Invocation& call) {
-  OutputFile file(call.text("--output"), call.session.dump().path);
-  file.write(toHtmlPage(call.canvas(), answers::overview(call)));
-  file.commit();
-  call.show(WrittenFile{call.text("--output"), file.size()});
+  const std::optional<std::string> earlier = call.arguments.text("--baseline");
+  const std::optional<std::string> path = call.arguments.text("--output");
+  if (!path && !call.has("--markdown"))
+    throw UsageError("report needs -o FILE for the page, or --markdown for a summary");
+  std::optional<OutputFile> file;
+  if (path) file.emplace(*path, std::vector{call.session.dump().path, earlier.value_or("")});
+  std::vector<std::string> lines;
+  if (call.has("--markdown")) lines = toMarkdown(call.canvas(), answers::digest(call, earlier));
+  const std::string text = call.has("--markdown")
+                               ? fmt::format("{}\n", fmt::join(lines, "\n"))
+                               : toHtmlPage(call.canvas(), answers::overview(call, earlier));
+  if (file) {
+    file->write(text);
+    file->commit();
+    return call.show(WrittenFile{*path, file->size()});
+  }
+  for (std::string& line : lines) call.report.line(std::move(line));
+  call.report.set("markdown", text);
 }
 
 }  // namespace
@@ -93,8 +107,11 @@ Commands gateCommands() {
           "check --live --max-heap 512m --max-instances java.lang.Thread=200 --no-deadlocks",
           runCheck),
       newCommand("report", "Write one self-contained HTML page about the dump",
-                 {{"-o,--output", "FILE", "The page to write", required}}, "report -o report.html",
-                 runReport),
+                 {{"-o,--output", "FILE", "The page to write"},
+                  {"--baseline", "EARLIER",
+                   "Also show what grew since this dump, or 'histo --json' saved as *.json"},
+                  {"--markdown", "", "Instead, a short summary for a pull request or a CI job"}},
+                 "report -o report.html", runReport),
   };
 }
 

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "base/output_file.h"
 #include "commands/groups.h"
 #include "commands/workspace.h"
 #include "report/views/views.h"
@@ -10,10 +11,19 @@ namespace {
 void runTriage(WorkspaceInvocation& call) {
   std::vector<std::string> paths = call.arguments.all("FILES");
   std::error_code isNoFolder;
-  if (paths.empty() && !std::filesystem::is_directory(call.workspace.path(), isNoFolder))
+  const std::optional<std::string> page = call.arguments.text("--output");
+  if (!page && paths.empty() && !std::filesystem::is_directory(call.workspace.path(), isNoFolder))
     return call.show(answers::triage(call.opened(), !call.arguments.has("--no-heap")));
   paths.insert(paths.begin(), call.workspace.path());
-  call.show(answers::triage(dumpsAmong(paths), call.workspace.options(), call.work));
+  paths = dumpsAmong(paths);
+  std::optional<OutputFile> file;
+  if (page) file.emplace(*page, paths);
+  const answers::Fleet fleet = answers::triage(paths, call.workspace.options(), call.work);
+  call.show(fleet);
+  if (!file) return;
+  file->write(toHtmlPage(Canvas(call.report, call.redact), fleet));
+  file->commit();
+  call.show(WrittenFile{*page, file->size()});
 }
 
 void runThreads(Invocation& call) {
@@ -53,7 +63,8 @@ Commands threadCommands() {
       newCommand("triage", "Why the dump was written, and what to run next, on one screen",
                  {{"FILES", "",
                    "More dumps, logs or folders of them: all are then grouped by signature", any},
-                  {"--no-heap", "", "Do not count the heap's objects"}},
+                  {"--no-heap", "", "Do not count the heap's objects"},
+                  {"-o,--output", "FILE", "Also write the groups as one HTML page"}},
                  "triage", runTriage),
       newCommand(
           "crash", "Why it crashed: the first error and its message, thread, frames and registers",

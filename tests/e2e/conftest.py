@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import OPENJ9, Program, Vm, hotspots, vm_params
+from harness import NO_OPENJ9, OPENJ9S, Program, Vm, hotspots, openj9_params, vm_params
 
 
 @dataclass
@@ -43,6 +43,11 @@ def vm(request):
     return request.param
 
 
+@pytest.fixture(scope="module", params=openj9_params())
+def openj9(request):
+    return request.param
+
+
 @pytest.fixture
 def planted(vm, dump_of):
     """An idle testdata/Planted.java on each VM."""
@@ -52,5 +57,5 @@ def planted(vm, dump_of):
 def pytest_terminal_summary(terminalreporter):
     if len(hotspots()) == 1:
         terminalreporter.write_sep("!", "HOTSPOT_HOMES is not set: the only HotSpot was Debian's")
-    if OPENJ9 is None:
-        terminalreporter.write_sep("!", "OPENJ9_HOME is not set: no test ran on a real OpenJ9")
+    if not OPENJ9S:
+        terminalreporter.write_sep("!", NO_OPENJ9)

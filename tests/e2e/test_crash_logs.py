@@ -4,7 +4,7 @@ import gzip
 import re
 
 import pytest
-from harness import DEBIAN, ROOT, jddr, jddr_json, kernel_writes_cores, openj9_param, vm_params
+from harness import DEBIAN, ROOT, jddr, jddr_json, kernel_writes_cores, openj9_params, vm_params
 from harness.staging import stage_crash, stage_hang
 
 PUBLIC = ROOT.parent / "shared" / "public-dumps" / "eclipse-mat"
@@ -66,7 +66,7 @@ def test_a_log_is_read_as_people_send_it(tmp_path):
 
 
 @needs_cores
-@pytest.mark.parametrize("vm", [openj9_param()])
+@pytest.mark.parametrize("vm", openj9_params())
 @pytest.mark.parametrize("how", ["monitorAndLock", "initializers", "futures"])
 def test_a_javacore_has_the_deadlock_or_says_that_it_cannot_tell(vm, how, tmp_path):
     staged = stage_hang(vm, tmp_path, how)

@@ -1,7 +1,5 @@
-"""diff, check and report on two real dumps of one leaking program."""
+"""diff and check on two real dumps of one leaking program."""
 
-import html
-import json
 import os
 import re
 import shutil
@@ -75,80 +73,6 @@ def test_a_cut_or_absent_dump_never_passes(leak_of, tmp_path):
         junit = dump.with_suffix(".xml")
         assert jddr("check", dump, "--max-heap", "1g", "--junit", junit, status=None).status > 2
         assert ElementTree.parse(junit).getroot().get("errors") == "1"
-
-
-def run_in_chromium(page, script):
-    """The value of a function body that runs once the page is drawn."""
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
-    probe = page.with_name("probe.html")
-    probe.write_text(page.read_text() + f"""<script>addEventListener("load", () => {{
-        const all = (selector) => [...document.querySelectorAll(selector)];
-        const texts = (selector) => all(selector).map((each) => each.textContent);
-        const probe = () => {{ {script} }};
-        try {{ document.title = JSON.stringify({{value: probe()}}); }}
-        catch (error) {{ document.title = JSON.stringify({{error: error.stack}}); }}
-    }});</script>""")
-    run = subprocess.run(
-        ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--window-size=1280,900",
-         "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-         f"--user-data-dir={page.parent / 'profile'}", "--dump-dom", probe.as_uri()],
-        capture_output=True, encoding="utf-8", check=True, timeout=120)
-    outcome = json.loads(html.unescape(re.search("<title>(.*?)</title>", run.stdout)[1]))
-    assert "error" not in outcome, outcome["error"]
-    return outcome["value"]
-
-
-def test_the_report_works_in_a_browser(leak, tmp_path):
-    page = tmp_path / "report.html"
-    jddr("report", leak.early, "-o", page)
-
-    seen = run_in_chromium(page, """
-        const seen = {sections: texts("nav a"), path: texts(".suspect:first-of-type li")};
-        const area = (each) => each.offsetWidth * each.offsetHeight;
-        const tile = all("button.tile")[0];
-        seen.share = area(tile) / area(all(".treemap")[0]);
-        seen.tile = tile.title;
-        tile.click();
-        seen.crumbs = texts(".crumbs > *");
-        all(".crumbs button")[0].click();
-        seen.back = texts(".crumbs > *");
-        seen.largest = texts("tbody td")[0];
-        all("th")[1].click();
-        seen.most = texts("tbody td")[0];
-        const filter = all("#classes input")[0];
-        filter.value = "leak$sess";
-        filter.dispatchEvent(new Event("input"));
-        seen.row = texts("tbody td").slice(0, 2);
-        seen.regions = all(".region").length;
-        seen.loaded = performance.getEntriesByType("resource").length;
-        return seen;""")
-
-    assert seen["sections"] == ["Dominators", "Leak suspects", "Classes", "Regions", "Threads"]
-    assert any(step.startswith("Leak.CACHE ") for step in seen["path"])
-    assert seen["share"] * 100 == pytest.approx(float(seen["tile"].split()[-1][:-1]), abs=1)
-    assert seen["crumbs"] == ["All live objects", seen["tile"]]
-    assert len(seen["back"]) == 1
-    assert (seen["largest"], seen["most"]) == ("byte[]", "Leak$Link")
-    assert seen["row"] == ["Leak$Session", f"{leak.sessions:,}"]
-    assert seen["regions"] == len(jddr_json("regions", leak.early)["regions"])
-    assert seen["loaded"] == 0
-
-
-def test_the_report_shows_deadlocks_and_keeps_text_as_text(dump_of, tmp_path):
-    markup = "</script><img src=x onerror=alert(1)>"
-    locks = dump_of(DEBIAN, "Locks", options=["-Xmx32m", "-Dmarkup=" + markup])
-    page = tmp_path / "report.html"
-    jddr("report", locks.path, "-o", page)
-
-    verdict, cycles, images = run_in_chromium(
-        page, 'return [texts("#verdict")[0], texts("#deadlocks ol"), all("img").length];')
-
-    assert verdict.startswith("Found 3 deadlocks") and markup in verdict
-    assert len(cycles) == 3 and '(a Locks$Fork), held by "monitor-1"' in cycles[0]
-    assert images == 0
-    jddr("report", locks.path, "-o", page, "--redact")
-    assert "onerror" not in page.read_text()
 
 
 def test_the_documented_ci_script_works(tmp_path):

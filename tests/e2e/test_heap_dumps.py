@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import (DEBIAN, ROOT, Program, hotspot_params, jddr, jddr_json, openj9_param,
+from harness import (DEBIAN, ROOT, Program, hotspot_params, jddr, jddr_json, openj9_params,
                      output_of, since, vm_params)
 
 PUBLIC = ROOT.parent / "shared" / "public-dumps" / "eclipse-mat"
@@ -246,8 +246,8 @@ def test_several_processes_may_index_and_ask_at_once(kind, leak, tmp_path, monke
 
 
 @pytest.mark.parametrize("vm, options", [
-    openj9_param([], id="gencon"), openj9_param(["-Xnocompressedrefs"], id="wide"),
-    openj9_param(["-Xgcpolicy:balanced"], id="balanced")])
+    *openj9_params([], id="gencon"), *openj9_params(["-Xnocompressedrefs"], id="wide"),
+    *openj9_params(["-Xgcpolicy:balanced"], id="balanced")])
 def test_a_phd_agrees_with_the_core(vm, options, tmp_path):
     with Program(vm, "Leak", tmp_path, options=[*options, *PHD_OPTIONS]) as program:
         program.wait_until_reading()
@@ -304,7 +304,7 @@ PUBLIC_PHDS = [
 
 
 @public
-@pytest.mark.parametrize("vm", [openj9_param()])
+@pytest.mark.parametrize("vm", openj9_params())
 @pytest.mark.parametrize("phd", [each for each, _ in PUBLIC_PHDS])
 def test_a_public_phd_has_the_counts_that_jdmpview_gives(vm, phd):
     printed = output_of(vm.tool("jdmpview"), "-core", PUBLIC / phd, "info class")

@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from harness import OPENJ9, hotspots, jddr, jddr_json, kernel_writes_cores, openj9_param
+from harness import hotspots, jddr, jddr_json, kernel_writes_cores, openj9_params
 from harness.crash_logs import read_crash_log
 from harness.staging import stage_hang
 from incidents import CRASHES, HANGS
@@ -23,8 +23,9 @@ def cases(table):
         for vm in able:
             yield pytest.param(vm, incident, id=f"{vm}-{incident.name}",
                                marks=[] if vm == able[0] else [pytest.mark.matrix])
-        if incident.openj9 is not None and (OPENJ9 is None or incident.applies_to(OPENJ9)):
-            yield openj9_param(incident, id=f"openj9-{incident.name}")
+        if incident.openj9 is not None:
+            yield from (each for each in openj9_params(incident, id=incident.name)
+                        if each.values[0] is None or incident.applies_to(each.values[0]))
 
 
 def triage_of(dump):

@@ -6,9 +6,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness import OPENJ9, jddr, jddr_json
-
-pytestmark = pytest.mark.skipif(OPENJ9 is None, reason="OPENJ9_HOME is not set: no jdmpview")
+from harness import jddr, jddr_json
 
 STRUCTURE_TYPES = 150
 FIELD = re.compile(r"^\t(0x[0-9a-f]+): ([^=]*) (\S+) = (.*)$", re.MULTILINE)
@@ -47,9 +45,9 @@ def sections(transcript):
 
 
 @pytest.fixture(scope="module")
-def both(dump_of, tmp_path_factory):
+def both(openj9, dump_of, tmp_path_factory):
     """By each line of the script, what jdmpview printed and what jddr did."""
-    dump = dump_of(OPENJ9, "Planted").path
+    dump = dump_of(openj9, "Planted").path
     thread, sample = printed(dump, "vm->mainThread"), printed(dump, "Planted::sample")
     klass = jddr_json("!classforname", dump, "Planted$Sample")["classes"][0]["address"]
     lines = [*structure_commands(dump), "info class", "info thread ALL", "info proc",
@@ -61,7 +59,7 @@ def both(dump_of, tmp_path_factory):
     script = tmp_path_factory.mktemp("script") / "script.txt"
     script.write_text("\n".join(lines) + "\n")
     arguments = ["-core", dump, "-cmdfile", script]
-    theirs = sections(subprocess.run([OPENJ9.tool("jdmpview"), "-J-Xquickstart", *arguments],
+    theirs = sections(subprocess.run([openj9.tool("jdmpview"), "-J-Xquickstart", *arguments],
                                      check=True, stdin=subprocess.DEVNULL, capture_output=True,
                                      timeout=900, encoding="utf-8", errors="replace").stdout)
     ours = sections(jddr(*arguments).out)

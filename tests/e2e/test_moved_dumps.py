@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from core_file import PAGE, CoreFile
-from harness import DEBIAN, Program, jddr, jddr_json, openj9_param
+from harness import DEBIAN, Program, jddr, jddr_json, openj9_params
 
 NT_FILE = struct.pack("<I", 0x46494c45) + b"CORE"
 LIBJVM = DEBIAN.home / "lib" / "server" / "libjvm.so"
@@ -130,7 +130,7 @@ def test_missing_heap_is_never_a_complete_answer(core, command):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("vm", [openj9_param()])
+@pytest.mark.parametrize("vm", openj9_params())
 def test_the_zip_of_jpackcore_reads_like_its_dump(vm, dump_of, tmp_path):
     dumped = dump_of(vm, "Planted")
     subprocess.run([vm.tool("jpackcore"), dumped.path, tmp_path / "sent.zip"], check=True,

@@ -8,9 +8,7 @@ import subprocess
 import time
 
 import pytest
-from harness import OPENJ9, ROOT, Program, jddr, jddr_json
-
-pytestmark = pytest.mark.skipif(OPENJ9 is None, reason="OPENJ9_HOME is not set: no real OpenJ9")
+from harness import ROOT, Program, jddr, jddr_json
 
 ARRAYLETS = "-XXgc:disableVirtualLargeObjectHeap"
 SETUPS = {
@@ -39,15 +37,15 @@ def setups(names, quick=QUICK):
             for name in names]
 
 
-def start(setup, name, folder, args=(), options=()):
+def start(vm, setup, name, folder, args=(), options=()):
     policy, own = SETUPS[setup]
-    return Program(OPENJ9, name, folder, collector=policy, args=args, options=[*own, *options])
+    return Program(vm, name, folder, collector=policy, args=args, options=[*own, *options])
 
 
 class Churned:
-    def __init__(self, setup, folder):
+    def __init__(self, vm, setup, folder):
         self.policy = SETUPS[setup][0]
-        with start(setup, "Churn", folder) as self.program:
+        with start(vm, setup, "Churn", folder) as self.program:
             self.path = self.program.dump()
 
     def json(self, command, *arguments, status=0):
@@ -62,16 +60,16 @@ class Churned:
 
 
 @pytest.fixture(scope="module", params=setups(SETUPS))
-def churned(request, tmp_path_factory):
+def churned(openj9, request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("churn")
-    yield Churned(request.param, folder)
+    yield Churned(openj9, request.param, folder)
     shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="module")
-def gencon(tmp_path_factory):
+def gencon(openj9, tmp_path_factory):
     folder = tmp_path_factory.mktemp("gencon")
-    yield Churned("gencon", folder)
+    yield Churned(openj9, "gencon", folder)
     shutil.rmtree(folder)
 
 
@@ -147,8 +145,8 @@ def source_name(internal):
 
 
 @pytest.mark.matrix
-def test_counts_and_bytes_agree_with_jdmpview(churned):
-    listing = subprocess.run([OPENJ9.tool("jdmpview"), "-J-Xquickstart", "-core", churned.path],
+def test_counts_and_bytes_agree_with_jdmpview(openj9, churned):
+    listing = subprocess.run([openj9.tool("jdmpview"), "-J-Xquickstart", "-core", churned.path],
                              input="info class\nquit\n", capture_output=True, text=True).stdout
     theirs = {}
     for count, size, name in re.findall(r"^ +([1-9]\d*) +(\d+) +(\S+)$", listing, re.MULTILINE):
@@ -171,8 +169,8 @@ def test_counts_and_bytes_agree_with_jdmpview(churned):
 
 @pytest.mark.parametrize("setup", setups(POLICIES, quick=["gencon"]))
 @pytest.mark.parametrize("ending", ["busy", "crashed"])
-def test_planted_counts_are_exact_while_threads_allocate(setup, ending, tmp_path):
-    with start(setup, "Planted", tmp_path, args=["busy"]) as program:
+def test_planted_counts_are_exact_while_threads_allocate(openj9, setup, ending, tmp_path):
+    with start(openj9, setup, "Planted", tmp_path, args=["busy"]) as program:
         if ending == "crashed":
             program.send("crash")
         path = program.crash_dump() if ending == "crashed" else program.dump()
@@ -209,11 +207,12 @@ def is_half_copied(dump):
 
 
 @pytest.mark.parametrize("setup", setups(COPYING, quick=["gencon"]))
-def test_each_object_is_counted_once_in_the_middle_of_a_copying_collection(setup, tmp_path):
+def test_each_object_is_counted_once_in_the_middle_of_a_copying_collection(openj9, setup, tmp_path):
     options = [*COPYING[setup], "-Xverbosegclog:gc.log", "-Xrs"]
     for attempt in range(10):
         folder = tmp_path / str(attempt)
-        with start(setup, "Churn", folder, args=["collecting"], options=options) as program:
+        with start(openj9, setup, "Churn", folder, args=["collecting"],
+                   options=options) as program:
             wait_for_collection(program)
             program.process.send_signal(signal.SIGABRT)
             program.process.wait()
@@ -260,12 +259,12 @@ def test_the_tables_hold_what_the_program_put_there(gencon):
     assert stored_into <= {each["address"] for each in gencon.json("remembered")["entries"]}
 
 
-def test_an_agents_tag_and_a_redefined_class_are_found(tmp_path):
+def test_an_agents_tag_and_a_redefined_class_are_found(openj9, tmp_path):
     agent = tmp_path / "agent.so"
-    include = OPENJ9.home / "include"
+    include = openj9.home / "include"
     subprocess.run(["cc", "-shared", "-fPIC", "-I", include, "-I", include / "linux", "-o", agent,
                     ROOT / "testdata" / "tagging_agent.c"], check=True)
-    with start("gencon", "Churn", tmp_path, options=[f"-agentpath:{agent}"]) as program:
+    with start(openj9, "gencon", "Churn", tmp_path, options=[f"-agentpath:{agent}"]) as program:
         path = program.dump()
     [tag] = jddr_json("tags", path)["tags"]
     assert (tag["tag"], tag["class"]) == (4242, "java.lang.Thread")
@@ -316,9 +315,9 @@ def test_verify_names_the_damaged_object(gencon, kind, tmp_path):
         assert jddr_json("histo", copy, status=4)["total"]["instances"] == healthy - 1
 
 
-def test_a_dump_without_its_blob_is_read_with_the_jdks_own(gencon, tmp_path):
+def test_a_dump_without_its_blob_is_read_with_the_jdks_own(openj9, gencon, tmp_path):
     ras = re.search(r"0x[0-9a-fA-F]+", jddr("print", gencon.path, "vm->j9ras").out)[0]
     copy = damaged_copy(gencon.path, tmp_path, int(ras, 16) + 0x18, bytes(8))
-    blob = next(OPENJ9.home.rglob("j9ddr.dat"))
+    blob = next(openj9.home.rglob("j9ddr.dat"))
     assert jddr_json("histo", copy, "--ddr", blob) == gencon.json("histo")
     assert jddr_json("histo", copy) == gencon.json("histo")

@@ -7,10 +7,8 @@ import subprocess
 import zipfile
 
 import pytest
-from harness import OPENJ9, Program, jddr, jddr_json, kernel_writes_cores
+from harness import Program, jddr, jddr_json, kernel_writes_cores, openj9_params, since
 from harness.programs import compiled
-
-pytestmark = pytest.mark.skipif(OPENJ9 is None, reason="OPENJ9_HOME is not set: no real OpenJ9")
 
 INTERPRETED = ["-Xint", "-XX:+IgnoreUnrecognizedVMOptions"]  # The code cache's size is one.
 AT_ONCE = "-Xjit:disableAsyncCompilation"
@@ -27,7 +25,7 @@ MODES = {
 
 
 @pytest.fixture(scope="module")
-def dump_in(dump_of, tmp_path_factory):
+def dump_in(openj9, dump_of, tmp_path_factory):
     agent = tmp_path_factory.mktemp("agent") / "agent.jar"
     with zipfile.ZipFile(agent, "w") as jar:
         jar.writestr("META-INF/MANIFEST.MF",
@@ -35,7 +33,7 @@ def dump_in(dump_of, tmp_path_factory):
 
     def dump(mode):
         redefining = [f"-javaagent:{agent}"] if mode == "redefined" else []
-        return dump_of(OPENJ9, "Transitions",
+        return dump_of(openj9, "Transitions",
                        options=["-Xmx32m", "-Xsoftrefthreshold0", *MODES[mode], *redefining])
 
     return dump
@@ -66,7 +64,7 @@ def instances(dump, *options):
 
 
 def jdmpview(dump, *commands):
-    return subprocess.run([OPENJ9.tool("jdmpview"), "-core", dump.path], capture_output=True,
+    return subprocess.run([dump.vm.tool("jdmpview"), "-core", dump.path], capture_output=True,
                           input="\n".join([*commands, "quit", ""]), text=True, timeout=600).stdout
 
 
@@ -115,8 +113,9 @@ def test_only_live_slots_are_roots(any_mode):
     assert sum(everything.values()) - sum(live.values()) < 10
 
 
-def test_a_parked_virtual_thread_keeps_its_locals(dump_of):
-    dump = dump_of(OPENJ9, "Virtual", options=["-Xmx32m"], release=21)
+@pytest.mark.parametrize("vm", openj9_params(releases=since(21)))
+def test_a_parked_virtual_thread_keeps_its_locals(vm, dump_of):
+    dump = dump_of(vm, "Virtual", options=["-Xmx32m"], release=21)
     parked = [each for each in ask(dump, "!vthreads")["threads"] if each["continuation"]]
     assert len(parked) > 3
     held = {slot["value"] for each in parked
@@ -129,8 +128,8 @@ def test_a_parked_virtual_thread_keeps_its_locals(dump_of):
 
 @pytest.mark.parametrize("options", [["-Xjit:{Busy*}(count=0,disableAsyncCompilation)"],
                                      INTERPRETED], ids=["compiled", "interpreted"])
-def test_running_threads_are_walked_from_their_registers(tmp_path, options):
-    with Program(OPENJ9, "Busy", tmp_path, args=[12],
+def test_running_threads_are_walked_from_their_registers(openj9, tmp_path, options):
+    with Program(openj9, "Busy", tmp_path, args=[12],
                  options=["-Xmx96m", "-Xmn64m", *options]) as busy:
         busy.process.send_signal(signal.SIGSTOP)
         core = busy.gcore()
@@ -151,8 +150,8 @@ def test_running_threads_are_walked_from_their_registers(tmp_path, options):
             assert call["operands"].endswith(callee["name"]) or "applyAsInt" in call["operands"]
 
 
-def test_a_running_thread_with_no_registers_is_a_guess(dump_of):
-    dump = dump_of(OPENJ9, "Stacks", args=["busy"], options=["-Xmx32m", AT_ONCE])
+def test_a_running_thread_with_no_registers_is_a_guess(openj9, dump_of):
+    dump = dump_of(openj9, "Stacks", args=["busy"], options=["-Xmx32m", AT_ONCE])
     answer = jddr_json("threads", dump.path, "--name", "spinning")
     frames = answer["threads"][0]["frames"]
     assert "runOrDie" in [frame["method"] for frame in frames]
@@ -161,9 +160,9 @@ def test_a_running_thread_with_no_registers_is_a_guess(dump_of):
 
 
 @pytest.mark.skipif(not kernel_writes_cores(), reason="the kernel's cores are not at hand")
-def test_a_crash_that_the_vm_did_not_handle_is_read_from_the_kernels_core(tmp_path):
+def test_a_crash_that_the_vm_did_not_handle_is_read_from_the_kernels_core(openj9, tmp_path):
     # Without -Xrs, a fault in compiled code becomes a NullPointerException.
-    with Program(OPENJ9, "Crash", tmp_path, args=["compiled"],
+    with Program(openj9, "Crash", tmp_path, args=["compiled"],
                  options=["-Xmx16m", AT_ONCE, "-Xrs"]) as program:
         program.send("go")
         program.process.wait(300)
@@ -197,9 +196,9 @@ def test_frames_slots_and_compiled_methods_agree_with_jdmpview(any_mode):
         r"start=(\w+)")
 
 
-def test_bytecodes_lines_and_variables_agree_with_javap(unresolved):
+def test_bytecodes_lines_and_variables_agree_with_javap(openj9, unresolved):
     javap = subprocess.run(
-        [OPENJ9.tool("javap"), "-p", "-c", "-l", "-cp", compiled("Transitions", OPENJ9, 8),
+        [openj9.tool("javap"), "-p", "-c", "-l", "-cp", compiled("Transitions", openj9, 8),
          "Transitions"], capture_output=True, text=True, check=True).stdout
     methods = ask(unresolved, "!dumpromclass name:Transitions")["classes"][0]["methods"]
     listed = re.split(r"\n    Code:\n", javap)[1:]

@@ -1,7 +1,7 @@
 """Leaks planted in Tomcat, Netty and H2, each traced to its field in at most three commands."""
 
 import pytest
-from harness import DEBIAN, Program, jddr_json, openj9_param
+from harness import DEBIAN, Program, jddr_json, openj9_params
 
 JARS = [f"/usr/share/java/{name}.jar" for name in
         ["tomcat10-embed-core", "jakarta-annotation-api", "netty-buffer", "netty-common",
@@ -10,7 +10,7 @@ OPTIONS = ["--add-opens=java.base/java.nio=ALL-UNNAMED",
            "-Dio.netty.tryReflectionSetAccessible=true"]
 
 
-@pytest.fixture(params=[pytest.param(DEBIAN, id=str(DEBIAN)), openj9_param()])
+@pytest.fixture(params=[pytest.param(DEBIAN, id=str(DEBIAN)), *openj9_params()])
 def dumps(request, tmp_path):
     """A core, and from HotSpot a heap dump too; and the program's facts."""
     def make(leak):

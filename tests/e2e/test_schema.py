@@ -4,7 +4,7 @@ import json
 
 import jsonschema
 import pytest
-from harness import DEBIAN, jddr, jddr_json, openj9_param, schema
+from harness import DEBIAN, jddr, jddr_json, openj9_params, schema
 from harness.tour import tour_of
 
 # These examples name OpenJ9's structures, or need what this HotSpot was not started with.
@@ -26,7 +26,7 @@ def test_a_missing_or_unknown_key_is_noticed():
             schema.validate(command, answer)
 
 
-@pytest.mark.parametrize("vm", [pytest.param(DEBIAN, id=str(DEBIAN)), openj9_param()])
+@pytest.mark.parametrize("vm", [pytest.param(DEBIAN, id=str(DEBIAN)), *openj9_params()])
 def test_every_example_runs_and_fits_the_schema(vm, dump_of, tmp_path, monkeypatch):
     if vm.kind == "openj9":
         compiling = "-Xjit:count=20,disableAsyncCompilation,optLevel=cold"

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from harness import DEBIAN, jddr, jddr_json, openj9_param
+from harness import DEBIAN, jddr, jddr_json, openj9_params
 
 
 def answers(dump, *lines, status=0):
@@ -76,7 +76,7 @@ def test_native_memory_counts_the_planted_direct_buffers(vm, dump_of):
     assert sum(filter(None, parts.values())) == native["writable_bytes"]
 
 
-@pytest.mark.parametrize("vm", [openj9_param()])
+@pytest.mark.parametrize("vm", openj9_params())
 def test_a_write_past_a_native_block_is_traced_to_its_call_site(vm, dump_of):
     assert jddr_json("native", dump_of(vm, "Native").path, "--sites")["damaged"] == []
 
@@ -87,7 +87,7 @@ def test_a_write_past_a_native_block_is_traced_to_its_call_site(vm, dump_of):
     assert "footer is overwritten" in block["damage"]
 
 
-@pytest.mark.parametrize("vm", [openj9_param()])
+@pytest.mark.parametrize("vm", openj9_params())
 def test_each_java_thread_keeps_its_own_structure_in_thread_local_storage(vm, dump_of):
     dump = dump_of(vm, "Native").path
     storage, expected = answers(dump, "tls", "print vm->mainThread->omrVMThread")

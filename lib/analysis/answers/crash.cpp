@@ -39,7 +39,7 @@ std::string describeWhere(const Incident& incident) {
   if (cause.crashKind == CrashKind::sentSignal && !incident.sentByItself) return {};
   std::string text;
   if (incident.thread && !incident.thread->name.empty()) {
-    text = fmt::format(" in thread \"{}\"", incident.thread->name);
+    text = fmt::format(" in thread \"{}\"", labelOf(*incident.thread));
   } else if (cause.nativeThreadId != 0) {
     text = fmt::format(" in native thread {}", cause.nativeThreadId);
   }

@@ -32,6 +32,12 @@ std::vector<Outcome> checkHeap(const Inquiry& inquiry, const CheckQuery& query) 
   return outcomes;
 }
 
+Diff diffOf(const Histogram& before, const Histogram& after) {
+  Diff answer{compareHistograms(before, after), {"", before.total, after.total}};
+  std::erase_if(answer.classes, [](const ClassGrowth& row) { return row.before == row.after; });
+  return answer;
+}
+
 using Holders = std::map<std::string, uint64_t>;
 
 Holders holdersIn(Session& session, Work& work) {
@@ -116,9 +122,31 @@ Diff diff(const Inquiry& inquiry, const std::string& laterPath, bool live) {
   Histogram after;
   withOtherDump(laterPath, inquiry.session.options(), inquiry.work,
                 [&](Session& later) { after = histogramOf(later); });
-  const Histogram before = histogramOf(inquiry.session);
-  Diff answer{compareHistograms(before, after), {"", before.total, after.total}};
-  std::erase_if(answer.classes, [](const ClassGrowth& row) { return row.before == row.after; });
+  return diffOf(histogramOf(inquiry.session), after);
+}
+
+Growth growth(const Inquiry& inquiry, const std::string& earlierPath) {
+  Growth answer{earlierPath};
+  Histogram before;
+  Holders held;
+  const bool isSaved = toLower(earlierPath).ends_with(".json");
+  if (isSaved) {
+    Baseline saved = readBaseline(earlierPath);
+    if (!saved.hasEveryClass)
+      throw UsageError("the baseline {} lacks some classes; save it without --limit", earlierPath);
+    answer.live = saved.live.value_or(false);
+    before = std::move(saved.histogram);
+  } else {
+    withOtherDump(earlierPath, inquiry.session.options(), inquiry.work, [&](Session& earlier) {
+      earlier.source().require(std::array{Evidence::objects});
+      before = makeHistogram(earlier.jvm().classes(), talliesOf({earlier, inquiry.work}, true));
+      held = holdersIn(earlier, inquiry.work);
+    });
+  }
+  inquiry.session.source().require(std::array{Evidence::objects});
+  answer.classes =
+      diffOf(before, makeHistogram(inquiry.jvm().classes(), talliesOf(inquiry, answer.live)));
+  if (!isSaved) answer.holders = compareHolders(held, holdersIn(inquiry.session, inquiry.work));
   return answer;
 }
 

@@ -25,6 +25,16 @@ struct HolderGrowth {
 /// all that of a holder below it is left out.
 std::vector<HolderGrowth> diffRetained(const Inquiry& inquiry, const std::string& laterPath);
 
+/// How this dump differs from an earlier one.
+struct Growth {
+  std::string since;
+  bool live = true;
+  Diff classes;
+  std::optional<std::vector<HolderGrowth>> holders;  ///< Only against a dump.
+};
+/// `earlierPath` is a dump, or if its name ends in .json, a saved `histo --json`.
+Growth growth(const Inquiry& inquiry, const std::string& earlierPath);
+
 struct CheckQuery {
   std::vector<Rule> rules;
   std::optional<Baseline> baseline;

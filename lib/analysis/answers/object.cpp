@@ -27,7 +27,10 @@ class ObjectOpener {
       attempt([&] { detail.header = jvm_.objects().header(object); });
     // Below the top, a collection's entries say more than its nodes and tables.
     if (depth == 1 || !query_.withContents || !isCollection(*object.klass)) {
-      for (const Field& field : jvm_.classes().fields(*object.klass).instance)
+      const Classes& classes = jvm_.classes();
+      for (const Field& field : depth == 1 && query_.staticsOf != nullptr
+                                    ? classes.fields(*query_.staticsOf).statics
+                                    : classes.fields(*object.klass).instance)
         attempt([&] {
           detail.fields.push_back(memberOf(reader_.read(object.address, field), depth, &field));
         });

@@ -10,6 +10,7 @@ struct ObjectQuery {
   uint64_t depth = 1;
   std::optional<uint64_t> limit;  ///< Of elements or entries; 0 for all.
   bool withContents = true;       ///< Without, an array or a collection costs no more than a field.
+  const Class* staticsOf = nullptr;  ///< Its static fields are read in place of the object's own.
 };
 
 struct ObjectDetail;

@@ -78,6 +78,7 @@ struct Tile {
   Address address = 0;
   uint64_t retainedBytes = 0;
   std::vector<uint32_t> children;
+  Node node = kRootNode;  ///< Its object; of several, the one that retains most.
 };
 
 /// The top of the dominator tree, as far down as a treemap could show it: a list of tiles, the root

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/graph/owners.h"
+#include "analysis/threads/thread_set.h"
 #include "base/text.h"
 
 namespace jddr {
@@ -258,7 +259,7 @@ class SuspectFinder {
     const RootPath& path = suspect.path;
     std::string holder;
     if (path.root.thread != nullptr && !path.root.isLasting())
-      holder = fmt::format("a local of thread \"{}\"", path.root.thread->name);
+      holder = fmt::format("a local of thread \"{}\"", labelOf(*path.root.thread));
     for (const PathStep& step : path.steps) {
       // A running thread is a root; further down, a Thread is an object like any other.
       const bool isHoldingThread = &step == &path.steps.front() && path.steps.size() > 1;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/graph/edge_reader.h"
+#include "analysis/threads/thread_set.h"
 
 namespace jddr {
 namespace {
@@ -69,6 +70,56 @@ Link strongestLink(const ObjectGraph& graph, ObjectId from, ObjectId to) {
   return found.value_or(Link{.label = "<unreadable>"});
 }
 
+void findLinks(const ObjectGraph& graph, LinkMap& links) {
+  for (auto next = links.begin(); next != links.end();) {
+    const ObjectId from = next->first.first;
+    std::map<Address, std::optional<Link>*> wanted;
+    for (; next != links.end() && next->first.first == from; ++next)
+      wanted[graph.objects().index().addressOf(next->first.second)] = &next->second;
+    Diagnostics().attempt({}, [&] {  // The marking has reported any damage.
+      graph.forEachReference(from, [&](Address target, const Link& link) {
+        const auto place = wanted.find(target);
+        if (place == wanted.end()) return;
+        std::optional<Link>& found = *place->second;
+        if (!found || (link.strong && !found->strong)) found = link;
+      });
+    });
+  }
+}
+
+std::vector<std::optional<RootPath>> shortPathsTo(const Marking& marking,
+                                                  std::span<const Node> nodes, size_t maxSteps) {
+  const ObjectGraph& graph = marking.graph();
+  std::vector<std::vector<Node>> chains(nodes.size());
+  LinkMap links;
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    std::vector<Node>& chain = chains[index];
+    for (Node node = nodes[index]; node != kRootNode && chain.size() <= maxSteps;
+         node = marking.parentOf(node))
+      chain.push_back(node);
+    if (chain.size() > maxSteps) chain.clear();
+    std::ranges::reverse(chain);
+    for (size_t step = 1; step < chain.size(); ++step)
+      links[{marking.objectOf(chain[step - 1]), marking.objectOf(chain[step])}];
+  }
+  findLinks(graph, links);
+  std::vector<std::optional<RootPath>> paths(nodes.size());
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    if (chains[index].empty()) continue;
+    RootPath path{marking.rootOf(chains[index].front())};
+    ObjectId last = kNoObject;
+    for (const Node node : chains[index]) {
+      const ObjectId object = marking.objectOf(node);
+      if (last != kNoObject)
+        path.steps.back().link = links.at({last, object}).value_or(Link{.label = "<unreadable>"});
+      path.steps.push_back({graph.object(object), graph.mirroredBy(object)});
+      last = object;
+    }
+    paths[index] = folded(std::move(path));
+  }
+  return paths;
+}
+
 RootPath pathTo(const Marking& marking, Node node) {
   std::vector<Node> nodes;
   for (; node != kRootNode; node = marking.parentOf(node)) nodes.push_back(node);
@@ -125,7 +176,7 @@ std::string describeRoot(const Jvm& jvm, const Root& root) {
   std::ranges::replace(text, '_', ' ');
   if (root.thread != nullptr) {
     if (root.kind != RootKind::thread) text += " of thread";
-    text += fmt::format(" \"{}\"", root.thread->name);
+    text += fmt::format(" \"{}\"", labelOf(*root.thread));
     Diagnostics reportedWithTheRoots;
     const std::vector<Frame> frames = root.frame
                                           ? jvm.threads().frames(*root.thread, reportedWithTheRoots)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "analysis/graph/marking.h"
@@ -29,6 +30,14 @@ struct RootPath {
 /// A strong one, if there is one. "<unreadable>" if there is none.
 Link strongestLink(const ObjectGraph& graph, ObjectId from, ObjectId to);
 
+/// From the first of a pair to the second.
+using LinkMap = std::map<std::pair<ObjectId, ObjectId>, std::optional<Link>>;
+/// Fills in each link that exists. An array that holds many of the objects is read once.
+void findLinks(const ObjectGraph& graph, LinkMap& links);
+
+/// The shortest path to each node, folded; nothing where that has more than `maxSteps`.
+std::vector<std::optional<RootPath>> shortPathsTo(const Marking& marking,
+                                                  std::span<const Node> nodes, size_t maxSteps);
 /// The shortest path to a node.
 RootPath pathTo(const Marking& marking, Node node);
 /// Nothing for an object that is not marked.

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "analysis/graph/dominator_tree.h"
+#include "analysis/graph/paths.h"
 #include "base/text.h"
 
 namespace jddr {
@@ -10,40 +11,56 @@ namespace {
 constexpr uint64_t kTreemapParts = 2000;
 constexpr uint32_t kTreemapDepth = 16;
 
-/// The field of its dominator that refers to a node; empty if none does.
-std::string holdingFieldOf(const DominatorTree& tree, Node node) {
-  const Node dominator = tree.dominatorOf(node);
-  if (dominator == kRootNode || tree.object(dominator).klass->isArray()) return {};
-  std::string name;
-  Diagnostics().attempt({}, [&] {  // The marking has reported any damage.
-    const Marking& marking = tree.marking();
-    for (const Link& link : tree.graph().links(marking.objectOf(dominator), marking.objectOf(node)))
-      if (link.field != nullptr) name = link.field->name;
-  });
-  return name;
-}
-
 Tile tileOf(const DominatorTree& tree, const OutlineNode& outlined) {
   const Node node = outlined.node;
   if (node == kRootNode) return {"All live objects", "", 0, tree.liveBytes(), outlined.children};
   const Object object = tree.object(node);
   const Class* mirrored = tree.graph().mirroredBy(tree.marking().objectOf(node));
   return {mirrored != nullptr ? "class " + mirrored->name : object.klass->name,
-          holdingFieldOf(tree, node), object.address, tree.retainedBytes(node), outlined.children};
+          "",
+          object.address,
+          tree.retainedBytes(node),
+          outlined.children,
+          node};
 }
 
+/// Names the field or element by which its dominator refers to each tile, where one does.
+void addHoldingFields(const DominatorTree& tree, std::vector<Tile>& tiles) {
+  const Marking& marking = tree.marking();
+  const auto pairOf = [&](const Tile& tile) {
+    return std::pair(marking.objectOf(tree.dominatorOf(tile.node)), marking.objectOf(tile.node));
+  };
+  const auto isHeld = [&](const Tile& tile) {
+    return tile.node != kRootNode && tree.dominatorOf(tile.node) != kRootNode;
+  };
+  LinkMap links;
+  for (const Tile& tile : tiles)
+    if (isHeld(tile)) links[pairOf(tile)];
+  findLinks(tree.graph(), links);
+  for (Tile& tile : tiles)
+    if (const auto link = isHeld(tile) ? links.at(pairOf(tile)) : std::nullopt;
+        link && link->strong)
+      tile.field = link->name();
+}
+
+struct SharedTile {
+  Tally tally;
+  Node largest = kRootNode;
+};
+
 /// The children that the outline leaves out, by their dominator and their Class::index.
-std::map<std::pair<Node, uint32_t>, Tally> tallyLeftOutChildren(
+std::map<std::pair<Node, uint32_t>, SharedTile> tallyLeftOutChildren(
     const DominatorTree& tree, const std::vector<OutlineNode>& outline) {
   const Marking& marking = tree.marking();
   std::vector<bool> outlined(marking.nodeCount());
   for (const OutlineNode& each : outline) outlined[each.node] = true;
-  std::map<std::pair<Node, uint32_t>, Tally> tallies;
+  std::map<std::pair<Node, uint32_t>, SharedTile> tallies;
   for (Node node = 1; node < marking.nodeCount(); ++node) {
     const Node dominator = tree.dominatorOf(node);
-    if (outlined[dominator] && !outlined[node])
-      tallies[{dominator, tree.graph().classOf(marking.objectOf(node)).index}] +=
-          {1, tree.retainedBytes(node)};
+    if (!outlined[dominator] || outlined[node]) continue;
+    SharedTile& tile = tallies[{dominator, tree.graph().classOf(marking.objectOf(node)).index}];
+    tile.tally += {1, tree.retainedBytes(node)};
+    if (tile.largest == kRootNode || tree.isLarger(node, tile.largest)) tile.largest = node;
   }
   return tallies;
 }
@@ -59,12 +76,15 @@ std::vector<Tile> tilesOf(const DominatorTree& tree) {
     tileOfNode[each.node] = tiles.size();
     tiles.push_back(tileOf(tree, each));
   }
+  addHoldingFields(tree, tiles);
   const std::vector<Class>& classes = tree.graph().jvm().classes().all();
-  for (const auto& [key, tally] : tallyLeftOutChildren(tree, outline)) {
+  for (const auto& [key, shared] : tallyLeftOutChildren(tree, outline)) {
+    const Tally& tally = shared.tally;
     if (tally.bytes < minBytes) continue;
     tiles[tileOfNode[key.first]].children.push_back(static_cast<uint32_t>(tiles.size()));
     tiles.push_back({.name = withCommas(tally.instances) + " × " + classes[key.second].name,
-                     .retainedBytes = tally.bytes});
+                     .retainedBytes = tally.bytes,
+                     .node = shared.largest});
   }
   for (Tile& tile : tiles)
     std::ranges::stable_sort(tile.children, std::greater(),

@@ -55,7 +55,7 @@ void addThreads(Hang& hang, const ThreadSet& threads, const std::vector<Address>
     if (const Thread* thread = threads.byAddress(address)) hang.threads.push_back(thread);
   addEvidence(hang, hang.threads.size() - first, [&](size_t index) {
     const Thread& thread = *hang.threads[first + index];
-    return fmt::format("\"{}\" {} at {}", thread.name, doing,
+    return fmt::format("\"{}\" {} at {}", labelOf(thread), doing,
                        placeOf(threads, thread, diagnostics));
   });
 }
@@ -87,13 +87,13 @@ std::vector<Hang> findLockHangs(const ThreadSet& threads, const std::vector<Wait
   std::map<Address, std::vector<const Wait*>> byAbandonedLock;
   for (const Wait& wait : waits) {
     if (isUpgrade(wait)) {
-      hangs.push_back(
-          {Hang::Kind::lockUpgrade,
-           {wait.thread},
-           fmt::format("\"{}\" holds a read lock and asks for its write lock", wait.thread->name),
-           {describeWait(threads, wait, wait.thread, diagnostics)},
-           "Release the read lock first, and check again under the write lock.",
-           !hasTimeout(wait.thread)});
+      hangs.push_back({Hang::Kind::lockUpgrade,
+                       {wait.thread},
+                       fmt::format("\"{}\" holds a read lock and asks for its write lock",
+                                   labelOf(*wait.thread)),
+                       {describeWait(threads, wait, wait.thread, diagnostics)},
+                       "Release the read lock first, and check again under the write lock.",
+                       !hasTimeout(wait.thread)});
     } else if (!wait.endedHolder.empty()) {
       byAbandonedLock[wait.lock].push_back(&wait);
     }
@@ -114,6 +114,7 @@ std::vector<Hang> findVmHangs(const ThreadSet& threads, const Safepoint& safepoi
              .advice = "Do not block between GetPrimitiveArrayCritical or GetStringCritical and "
                        "its release."});
     addThreads(hang, threads, locker.holders, "is in a critical region", diagnostics);
+    hang.awaitedByVm = hang.threads.size();
     addThreads(hang, threads, locker.stalled, "waits for the collection", diagnostics);
   } else if (!safepoint.stillRunning.empty() &&
              safepoint.seconds.value_or(kLeastSeconds) >= kLeastSeconds) {
@@ -127,6 +128,7 @@ std::vector<Hang> findVmHangs(const ThreadSet& threads, const Safepoint& safepoi
         .advice =
             "A long counted loop or a large array copy has no safepoint in it: split it up."});
     addThreads(hang, threads, safepoint.stillRunning, "still runs", diagnostics);
+    hang.awaitedByVm = hang.threads.size();
   }
   return hangs;
 }

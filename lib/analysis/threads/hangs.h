@@ -24,6 +24,8 @@ struct Hang {
   /// It cannot end by itself. Otherwise a timeout or time alone may end it, which one dump cannot
   /// show.
   bool proved = false;
+  /// Where the VM itself waits: how many of the first threads it waits for.
+  size_t awaitedByVm = 0;
 
   /// The summary and the evidence, on one line.
   std::string message() const;

@@ -79,9 +79,9 @@ std::string describeCycle(const Deadlock& deadlock) {
   std::string text;
   for (const DeadlockedThread& each :
        std::span(deadlock).first(std::min(deadlock.size(), kMaxNames)))
-    text += fmt::format("\"{}\" -> ", each.thread->name);
+    text += fmt::format("\"{}\" -> ", labelOf(*each.thread));
   if (deadlock.size() > kMaxNames) text += withCommas(deadlock.size() - kMaxNames) + " more -> ";
-  return text + fmt::format("\"{}\"", deadlock.front().thread->name);
+  return text + fmt::format("\"{}\"", labelOf(*deadlock.front().thread));
 }
 
 }  // namespace jddr

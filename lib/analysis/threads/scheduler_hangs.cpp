@@ -43,8 +43,8 @@ std::optional<Hang> starvationOf(const ThreadSet& threads, const Object& object,
   }
   addEvidence(hang, waiters.size(), [&](size_t index) {
     const Thread& thread = *waiters[index];
-    return fmt::format("\"{}\" waits at {} on <{:#x}> (a {}), which a queued task {}", thread.name,
-                       placeOf(threads, thread, diagnostics), thread.waitObject,
+    return fmt::format("\"{}\" waits at {} on <{:#x}> (a {}), which a queued task {}",
+                       labelOf(thread), placeOf(threads, thread, diagnostics), thread.waitObject,
                        reader.at(thread.waitObject).klass->name,
                        blockers.at(thread.waitObject) ? "would complete" : "refers to");
   });
@@ -128,7 +128,8 @@ void addPinnedCarriers(const ThreadSet& threads, const std::vector<Wait>& waits,
     const Thread& thread = *hang.threads[index];
     const Wait* wait = waitOf(&thread);
     if (wait == nullptr)
-      return fmt::format("\"{}\" waits at {}", thread.name, placeOf(threads, thread, diagnostics));
+      return fmt::format("\"{}\" waits at {}", labelOf(thread),
+                         placeOf(threads, thread, diagnostics));
     return describeWait(threads, *wait, wait->holders.front(), diagnostics) +
            (needsCarrier(wait->holders.front()) ? ", which needs a carrier" : "");
   });

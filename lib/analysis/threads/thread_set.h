@@ -58,6 +58,12 @@ inline bool hasJavaState(const Thread& thread) {
   return thread.kind == ThreadKind::java || thread.object != 0;
 }
 
+/// Its name; "#31" for one that has none, as most virtual threads do.
+inline std::string labelOf(const Thread& thread) {
+  return thread.name.empty() && thread.hasIdentity ? "#" + std::to_string(thread.javaId)
+                                                   : thread.name;
+}
+
 /// As java.lang.Thread.State spells it.
 std::string_view nameOf(ThreadState state);
 std::string_view nameOf(FrameType type);

@@ -166,7 +166,7 @@ std::string placeOf(const ThreadSet& threads, const Thread& thread, Diagnostics&
 std::string describeWait(const ThreadSet& threads, const Wait& wait, const Thread* holder,
                          Diagnostics& diagnostics) {
   const std::string who =
-      holder != nullptr ? quotedName(holder->name) : wait.endedHolder + ", which has ended";
+      holder != nullptr ? quotedName(labelOf(*holder)) : wait.endedHolder + ", which has ended";
   const auto lock = [&] {
     return fmt::format("<{:#x}> (a {})", wait.lock,
                        classNameAt(threads.jvm(), wait.lock, diagnostics));
@@ -189,9 +189,10 @@ std::string describeWait(const ThreadSet& threads, const Wait& wait, const Threa
       what = fmt::format("the pthread mutex <{:#x}>, held by {}", wait.lock, who);
       break;
   }
-  return fmt::format(
-      "\"{}\" waits at {}{} for {}", wait.thread->name, placeOf(threads, *wait.thread, diagnostics),
-      wait.thread->state == ThreadState::timedWaiting ? ", with a timeout," : "", what);
+  return fmt::format("\"{}\" waits at {}{} for {}", labelOf(*wait.thread),
+                     placeOf(threads, *wait.thread, diagnostics),
+                     wait.thread->state == ThreadState::timedWaiting ? ", with a timeout," : "",
+                     what);
 }
 
 }  // namespace jddr

@@ -143,16 +143,20 @@ void drawGuiltyThread(const Canvas& out, const answers::Cause& incident, size_t 
                     maxFrames);
 }
 
+void drawMachineState(const Canvas& out, const answers::Crash& crash) {
+  const Fault fault = crash.isCrash() ? crash.cause.fault.value_or(Fault{}) : Fault{};
+  if (fault.registers) drawRegisters(out, crash, *fault.registers);
+  drawStackWords(out, crash);
+}
+
 void draw(const Canvas& out, const answers::Crash& crash) {
   out->setAll(incidentKeys(out, crash));
   const bool requested = crash.cause.kind == DumpCause::Kind::requested;
   out->line(out.shown(describeIncident(crash)), requested ? Style::plain : Style::alert);
   if (!requested) out->fact("Signature", out.shown(signatureOf(crash)));
-  const Fault fault = crash.isCrash() ? crash.cause.fault.value_or(Fault{}) : Fault{};
   drawCrashFacts(out, crash, SIZE_MAX);
   drawGuiltyThread(out, crash, SIZE_MAX);
-  if (fault.registers) drawRegisters(out, crash, *fault.registers);
-  drawStackWords(out, crash);
+  drawMachineState(out, crash);
   out->list("instructions", crash.instructions, [](const Instruction& each) {
     return Value::Record{{"address", Value::Hex{each.address}}, {"text", each.text}};
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/answers/crash.h"
+#include "analysis/answers/triage.h"
 #include "report/canvas.h"
 
 namespace jddr {
@@ -36,6 +37,10 @@ struct StackView {
 
 /// What `crash` and `triage` say under the verdict.
 void drawCrashFacts(const Canvas& out, const answers::Cause& incident, size_t maxLater);
+/// The fault's registers and instructions, and the top of its stack.
+void drawMachineState(const Canvas& out, const answers::Crash& crash);
+/// The facts that `triage` gives under its verdict. Returns its key `heap`.
+Value drawTriageFacts(const Canvas& out, const answers::Triage& triage);
 /// The guilty thread's stack. With a limit, it starts past the frames that only raise the error.
 void drawGuiltyThread(const Canvas& out, const answers::Cause& incident, size_t maxFrames);
 

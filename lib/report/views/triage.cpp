@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "report/excerpts.h"
 #include "report/views/stacks.h"
 #include "report/views/views.h"
 
@@ -63,13 +64,7 @@ void drawHangs(const Canvas& out, const std::vector<Hang>& hangs, size_t maxHang
 
 /// Names and messages are the dump's to choose, and the page must fit a screen whatever they are.
 void drawWithinScreen(const Canvas& out, const Report& page) {
-  const auto cut = [](std::string text) {
-    if (text.size() <= kTriageLineBytes) return text;
-    size_t end = kTriageLineBytes;
-    while ((static_cast<uint8_t>(text[end]) & 0xC0) == 0x80 && end > 0)
-      --end;  // Inside a character.
-    return text.substr(0, end) + "...";
-  };
+  const auto cut = [](const std::string& text) { return cutAt(text, kTriageLineBytes); };
   for (const Report::Block& block : page.blocks()) {
     if (const auto* line = std::get_if<Report::Line>(&block))
       out->line(cut(line->text), line->style);
@@ -82,7 +77,18 @@ Value drawPage(const Canvas& out, const answers::Triage& triage) {
   const bool isTrouble = !triage.wasRequested() || triage.isHung();
   out->line(out.shown(triage.verdict.text), isTrouble ? Style::alert : Style::heading);
   out->line();
-  if (isTrouble) out->fact("Signature", out.shown(triage.verdict.signature));
+  Value heap = drawTriageFacts(out, triage);
+  drawGuiltyThread(out, triage.incident, kTriageFrames);
+  if (triage.deadlocks)
+    drawHangs(out, triage.deadlocks->findings, triage.wasRequested() ? kTriageHangs : 1);
+  return heap;
+}
+
+}  // namespace
+
+Value drawTriageFacts(const Canvas& out, const answers::Triage& triage) {
+  if (!triage.wasRequested() || triage.isHung())
+    out->fact("Signature", out.shown(triage.verdict.signature));
   drawCrashFacts(out, triage.incident, kTriageLaterErrors);
   for (const auto& [label, text, isMain] : factsOf(out, triage.info))
     if (isMain) out->fact(label, text);
@@ -93,13 +99,8 @@ Value drawPage(const Canvas& out, const answers::Triage& triage) {
                                 ? "no bad reference was found"
                                 : countOf(triage.heapProblems->size(), "problem"));
   out->fact("Health", describeHealth(triage.damage));
-  drawGuiltyThread(out, triage.incident, kTriageFrames);
-  if (triage.deadlocks)
-    drawHangs(out, triage.deadlocks->findings, triage.wasRequested() ? kTriageHangs : 1);
   return heap;
 }
-
-}  // namespace
 
 void draw(const Canvas& out, const answers::Triage& triage) {
   Report page;

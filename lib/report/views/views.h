@@ -79,8 +79,11 @@ Value::Record keysOf(const Canvas& out, Answer answer) {
   return report.data();
 }
 
-/// The page of `jddr report`.
-std::string toHtmlPage(const Canvas& out, answers::Overview overview);
+/// The pages of `jddr report` and of `jddr triage -o`.
+std::string toHtmlPage(const Canvas& out, const answers::Overview& overview);
+std::string toHtmlPage(const Canvas& out, const answers::Fleet& fleet);
+/// A summary for a pull request or a CI job's page, a line at a time.
+std::vector<std::string> toMarkdown(const Canvas& out, const answers::Digest& digest);
 
 // The parts that several views share.
 

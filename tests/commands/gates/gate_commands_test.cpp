@@ -1,6 +1,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "report/excerpts.h"
 #include "support/catch.h"
 #include "support/dump_files.h"
 #include "support/fake_threads.h"
@@ -157,10 +158,55 @@ TEST_CASE("objects too small for the treemap share a tile for their class", "[re
 
   fake.run("report -o " + fake.output);
 
-  CHECK_THAT(fake.written(), containing(R"({"name":"java.lang.Object[]","field":"entries",)"));
-  CHECK_THAT(
-      fake.written(),
-      containing(R"(10 \u00d7 app.Entry","field":null,"address":null,"retained_bytes":160,)"));
+  CHECK_THAT(fake.written(), containing(R"("10 \u00d7 app.Entry")") && containing(R"("entries")"));
+}
+
+TEST_CASE("the page folds a recursion, and stays small with many different stacks", "[report]") {
+  GatedJvm fake;
+  const auto addStack = [&](const std::string& name, size_t depth, size_t period) {
+    fake.addThread(name);
+    std::vector<Frame>& frames = fake.frames[fake.threads.back().address];
+    for (size_t index = 0; index < depth; ++index)
+      frames.push_back({.className = name, .method = fmt::format("call{}", index % period)});
+  };
+  addStack("deep", 20'000, 2);
+  addStack("unruly", 1000, 1000);
+  for (int index = 0; index < 600; ++index) addStack(fmt::format("{:x<300}", index), 20, 20);
+
+  REQUIRE(fake.run("report -o " + fake.output).status == 0);
+
+  const std::string page = fake.written();
+  CHECK(page.find("a recursion: the 2 lines above, 10,000 times") != std::string::npos);
+  CHECK(page.find("600 lines left out") != std::string::npos);
+  CHECK(page.size() < 1'500'000);
+}
+
+TEST_CASE("a dump's text is code in the Markdown summary", "[report]") {
+  GatedJvm fake;
+  fake.info.commandLine = "java ``` `x` @all\n# [link](there) <b>";
+
+  const test::CommandResult result = fake.run("report --markdown");
+
+  CHECK(result.status == 0);
+  CHECK_THAT(result.out,
+             Catch::StartsWith("## jddr: no crash or hang\n") &&
+                 containing(R"(- Command line: ```` java ``` `x` @all\n# [link](there) <b> ````)"));
+  CHECK(fake.run("report").status == 2);
+}
+
+TEST_CASE("diagnostics that differ only in numbers and names stand once", "[report]") {
+  Diagnostics diagnostics;
+  diagnostics.warn("a guess");
+  diagnostics.add(0x10, R"(the stack of "a" stops at 0x7f10, after 1,024 frames)");
+  diagnostics.add(0x20, R"(the stack of "b c" stops at 0xffe, after 3 frames)");
+  diagnostics.add("the report lacks 'histo': no heap");
+  diagnostics.add("the report lacks 'leaks': no heap");
+
+  std::vector<std::pair<std::string, uint64_t>> folded;
+  for (const CountedDiagnostic& each : foldedDiagnostics(diagnostics))
+    folded.emplace_back(each.message, each.count);
+
+  CHECK(folded == decltype(folded){{diagnostics[1].message, 2}, {"no heap", 1}, {"a guess", 1}});
 }
 
 TEST_CASE("the HTML report honours --redact", "[report]") {

@@ -2,11 +2,11 @@
 
 from .jddr import JDDR, Result, jddr, jddr_json, output_of
 from .programs import Program, kernel_writes_cores
-from .vms import (DEBIAN, OPENJ9, ROOT, Vm, collector_params, family_params, hotspot_params,
-                  hotspots, openj9_param, since, vm_params)
+from .vms import (DEBIAN, NO_OPENJ9, OPENJ9S, ROOT, Vm, collector_params, family_params,
+                  hotspot_params, hotspots, openj9_params, since, vm_params)
 
 __all__ = [
-    "DEBIAN", "JDDR", "OPENJ9", "ROOT", "Program", "Result", "Vm", "collector_params",
-    "family_params", "hotspot_params", "hotspots", "jddr", "jddr_json", "kernel_writes_cores",
-    "openj9_param", "output_of", "since", "vm_params",
+    "DEBIAN", "JDDR", "NO_OPENJ9", "OPENJ9S", "ROOT", "Program", "Result", "Vm",
+    "collector_params", "family_params", "hotspot_params", "hotspots", "jddr", "jddr_json",
+    "kernel_writes_cores", "openj9_params", "output_of", "since", "vm_params",
 ]

@@ -1,4 +1,4 @@
-"""The JVMs at hand: Debian's, those in HOTSPOT_HOMES, and the one in OPENJ9_HOME."""
+"""The JVMs at hand: Debian's, and those in HOTSPOT_HOMES, OPENJ9_HOME and OPENJ9_HOMES."""
 
 import functools
 import os
@@ -46,7 +46,7 @@ class Vm:
     emulator: tuple = ()  # The command that runs another machine's programs.
 
     def __str__(self):
-        return f"{self.kind}{self.release}"
+        return f"openj9_{self.release}" if self.kind == "openj9" else f"hotspot{self.release}"
 
     def tool(self, name):
         return self.home / "bin" / name
@@ -83,7 +83,10 @@ def _accepts(vm, options):
 
 
 DEBIAN = Vm("hotspot", next(Path("/usr/lib/jvm").glob("java-17-openjdk-*")))
-OPENJ9 = Vm("openj9", Path(os.environ["OPENJ9_HOME"])) if os.environ.get("OPENJ9_HOME") else None
+OPENJ9S = [Vm("openj9", Path(home)) for home in dict.fromkeys(
+    [os.environ.get("OPENJ9_HOME", ""), *os.environ.get("OPENJ9_HOMES", "").split(os.pathsep)])
+    if home]
+NO_OPENJ9 = "neither OPENJ9_HOME nor OPENJ9_HOMES is set: no real OpenJ9"
 
 
 @functools.cache
@@ -92,16 +95,20 @@ def hotspots():
     return [DEBIAN] + [Vm("hotspot", Path(home)) for home in homes if home]
 
 
-def openj9_param(*more, id="openj9"):
-    """OpenJ9 as a test's parameter, skipped where there is none."""
-    missing = pytest.mark.skipif(OPENJ9 is None, reason="OPENJ9_HOME is not set: no real OpenJ9")
-    return pytest.param(OPENJ9, *more, id=id, marks=missing)
+def openj9_params(*values, releases=ANY_RELEASE, id=""):
+    """(vm, *values) for each OpenJ9 of those Java releases; with none, one skipped case."""
+    suffix = f"-{id}" if id else ""
+    able = [vm for vm in OPENJ9S if vm.release in releases]
+    if not able:
+        missing = pytest.mark.skip(reason="no OpenJ9 at hand has it" if OPENJ9S else NO_OPENJ9)
+        return [pytest.param(None, *values, id="openj9" + suffix, marks=missing)]
+    return [pytest.param(vm, *values, id=f"{vm}{suffix}") for vm in able]
 
 
 def vm_params(matrix=False):
     """Every VM as a parameter. With `matrix`, those of HOTSPOT_HOMES run only in the matrix."""
-    return [pytest.param(vm, id=str(vm), marks=_marks(vm, matrix)) for vm in hotspots()] + [
-        openj9_param()]
+    return [pytest.param(vm, id=str(vm), marks=_marks(vm, matrix))
+            for vm in hotspots()] + openj9_params()
 
 
 def hotspot_params(*values, releases=ANY_RELEASE, id="", quick=True):
@@ -139,7 +146,7 @@ def family_params(quick=None, leave_out=()):
 def collector_params(kind):
     """(vm, collector) for each collector. Those of HOTSPOT_HOMES run only in the matrix."""
     if kind == "openj9":
-        return [openj9_param(policy, id=f"openj9-{policy}") for policy in OPENJ9_POLICIES]
+        return [param for policy in OPENJ9_POLICIES for param in openj9_params(policy, id=policy)]
     return [pytest.param(vm, collector, id=f"{vm}-{collector}", marks=_marks(vm, True))
             for vm in hotspots() for collector in vm.known_collectors]
 

@@ -1,89 +1,125 @@
-/* global make, bytesText, countText, treemapView, leaksView, histogramView, regionsView,
-          guiltyThreadView, hangsView, threadsView */
+/* global page, textOf, make, note, leftOutNote, countText, linesView, factsView, viewOf,
+          whenViewChanges, showView, linkTo, panelView, fleetView, hangsView, growthView,
+          leaksView, treemapView, histogramView, regionsView, nativeView, threadsView, eventsView */
+/* exported verdictFacts */
 
-/** @param {PageData} data */
-function verdictView({triage, leaks, diagnostics, redacted}) {
-  const troubled = triage.cause.kind !== "requested" || triage.hangs.length > 0;
-  const section = make("section", troubled ? "bad" : diagnostics.length > 0 ? "doubt" : "good",
-                       make("h1", "", triage.verdict));
-  section.id = "verdict";
-  /**
-   * @param {string} label
-   * @param {string} text
-   */
-  const addFact = (label, text) =>
-      section.append(make("p", "", make("span", "faint", label + " "), make("code", "", text)));
-  const suspect = leaks.answer && leaks.answer.suspects[0];
-  if (suspect) section.append(make("p", "", suspect.summary));
-  if (troubled) addFact("Signature", triage.signature);
-  if (triage.vm && triage.vm.command_line) addFact("Command line", triage.vm.command_line);
-  for (const command of triage.next) addFact("Next", command);
-  if (redacted) section.append(make("p", "faint", "Written with --redact."));
-  return section;
+/** The sections that come first. The others keep their order. */
+const LEADING_SECTIONS = {
+  crash: ["guilty", "events", "hangs"],
+  hang: ["hangs", "threads"],
+  full_heap: ["leaks", "growth", "treemap", "guilty"],
+  none: [],
+};
+
+/** @param {Verdict} verdict */
+function verdictFacts({facts, next}) {
+  return factsView([...facts, ...next.map(
+      (command) => /** @type {[string, Node]} */ (["Next", make("code", "", command)]))]);
 }
 
-/** @param {PageData} data */
-function figuresView({triage: {dump, vm, heap, hangs}, retained, threads}) {
-  const figures = make("div", "figures");
-  /**
-   * @param {string} value
-   * @param {string} caption
-   */
-  const add = (value, caption) =>
-      figures.append(make("div", "figure", make("b", "", value), make("span", "faint", caption)));
-  if (vm) {
-    const name = vm.kind === "openj9" ? "OpenJ9" : vm.kind === "art" ? "Android" : "HotSpot";
-    add(`Java ${vm.java_version || ""}`, vm.gc ? `${name}, ${vm.gc}` : name);
+/** @param {DumpPage} data */
+function verdictView(data) {
+  const tone = data.topic !== "none" ? "bad" : data.complete ? "good" : "doubt";
+  const section = make("section", `toned ${tone}`, make("h1", "", data.verdict));
+  if (!data.complete) {
+    section.append(make("p", "", "This report is partial: ",
+                        linkTo({at: "diagnostics"}, "", "what it lacks"), "."));
   }
-  if (heap) add(bytesText(heap.object_bytes), `in ${countText(heap.objects, "object")}`);
-  if (retained.answer) {
-    const limit = heap && heap.max_bytes ? `, of ${bytesText(heap.max_bytes)} at most` : "";
-    add(bytesText(retained.answer.total.bytes), "live" + limit);
-  }
-  if (threads.answer) {
-    const count = threads.answer.groups.reduce((sum, group) => sum + group.threads.length, 0);
-    add(countText(count, "thread"), countText(hangs.length, "hang"));
-  }
-  add(bytesText(dump.bytes),
-      dump.architecture ? `${dump.operating_system} ${dump.architecture} dump` : "heap dump");
-  return figures;
+  section.append(verdictFacts(data),
+                 note(data.redacted ? "Written with --redact." :
+                      "The page may hold the program's data; report --redact leaves that out."));
+  return Object.assign(section, {id: "verdict"});
+}
+
+/** @param {DumpPage} data */
+function guiltyView({guilty, machine}) {
+  const state = make("details", "", make("summary", "", "Registers, instructions and stack words"),
+                     linesView(machine, "stack lines"));
+  window.addEventListener("beforeprint", () => { state.open = true; });
+  return [...guilty.length > 0 ? [linesView(guilty, "stack")] : [],
+          ...machine.length > 0 ? [state] : []];
 }
 
 /**
- * @template Answer
- * @param {Part<Answer>} part
- * @param {(answer: Answer) => Node[]} view
+ * @param {DumpPage["diagnostics"]} diagnostics
+ * @param {Map<string, string[]>} lacking The titles of the missing sections, by the reason.
  */
-function partView(part, view) {
-  return part.error === null ? view(part.answer)
-                             : [make("p", "faint", `Not available: ${part.error}`)];
+function diagnosticsView(diagnostics, lacking) {
+  const reasons = [...lacking].map(([reason, titles]) => make(
+      "li", "", make("b", "", `${titles.join(", ")}: `), reason));
+  const others = diagnostics.items.filter(({text}) => !lacking.has(textOf(text)))
+      .map(({text, count, partial}) => make(
+          "li", partial ? "" : "faint", textOf(text),
+          count > 1 ? ` (and ${countText(count - 1)} more like it)` : ""));
+  if (reasons.length + others.length === 0) return [];
+  return [make("ul", "", ...reasons, ...others), leftOutNote(diagnostics, "kinds", "report")];
 }
 
-/** @param {PageData} data */
-function drawPage(data) {
-  document.title = `jddr: ${data.path}`;
-  const navigation = make("nav", "", make("b", "", "jddr"), make("span", "mono", data.path));
-  const main = make("main", "", verdictView(data), figuresView(data));
+/** @param {DumpPage} data */
+function sectionsOf(data) {
+  /** @type {{id: string, title: string, content: (Node|string)[]}[]} */
+  const sections = [];
+  /** @type {Map<string, string[]>} */
+  const lacking = new Map();
   /**
    * @param {string} id
    * @param {string} title
-   * @param {Node[]} content The section is left out if there is none.
+   * @param {(Node|string)[]} content The section is left out if there is none.
    */
-  const addSection = (id, title, content) => {
-    if (content.length === 0) return;
-    main.append(Object.assign(make("section", "", make("h2", "", title), ...content), {id}));
-    navigation.append(Object.assign(make("a", "", title), {href: "#" + id}));
-  };
-  const live = data.retained.answer && data.retained.answer.classes;
-  addSection("diagnostics", "Diagnostics", data.diagnostics.map((text) => make("p", "", text)));
-  addSection("guilty", "Guilty thread", guiltyThreadView(data.triage));
-  addSection("deadlocks", "Hangs", hangsView(data.triage.hangs));
-  addSection("treemap", "Dominators", partView(data.treemap, ({nodes}) => treemapView(nodes)));
-  addSection("leaks", "Leak suspects", partView(data.leaks, ({suspects}) => leaksView(suspects)));
-  addSection("classes", "Classes", partView(data.histo, (all) => histogramView(all.classes, live)));
-  addSection("regions", "Regions", partView(data.regions, ({regions}) => regionsView(regions)));
-  addSection("threads", "Threads", partView(data.threads, ({groups}) => threadsView(groups)));
-  document.body.append(navigation, main);
+  const add = (id, title, content) => content.length > 0 && sections.push({id, title, content});
+  /**
+   * @template Answer
+   * @param {string} id
+   * @param {string} title
+   * @param {Part<Answer>} part
+   * @param {(answer: Answer) => (Node|string)[]} view
+   */
+  const addPart = (id, title, part, view) => part.error === null ?
+      add(id, title, view(part.answer)) :
+      lacking.set(part.error, [...lacking.get(part.error) || [], title]);
+
+  add("guilty", data.topic === "crash" ? "Crash" : "Guilty thread", guiltyView(data));
+  add("hangs", "Hangs", hangsView(data.hangs));
+  add("growth", "Growth", data.growth ? growthView(data.growth) : []);
+  addPart("leaks", "Leak suspects", data.leaks, leaksView);
+  addPart("treemap", "Dominators", data.treemap, treemapView);
+  addPart("classes", "Classes", data.groups, histogramView);
+  addPart("threads", "Threads", data.threads, threadsView);
+  addPart("native", "Off the heap", data.native, nativeView);
+  addPart("regions", "Regions", data.regions, regionsView);
+  addPart("events", "Last events", data.events, eventsView);
+  add("diagnostics", "Not shown", diagnosticsView(data.diagnostics, lacking));
+  /** @type {string[]} */
+  const leading = LEADING_SECTIONS[data.topic];
+  return [...leading.flatMap((id) => sections.filter((each) => each.id === id)),
+          ...sections.filter(({id}) => !leading.includes(id))];
 }
 
-drawPage(JSON.parse(/** @type {HTMLScriptElement} */ (document.getElementById("data")).text));
+/** @param {boolean} isAsked If not, a section that is in sight stays where it is. */
+function showSection(isAsked) {
+  const section = document.getElementById(viewOf("at"));
+  if (!section) return;
+  const {top, bottom} = section.getBoundingClientRect();
+  if (isAsked || top > innerHeight || bottom < 0) section.scrollIntoView();
+  if (isAsked) section.focus({preventScroll: true});
+}
+
+function drawPage() {
+  const name = page.kind === "dump" ? page.path : "fleet";
+  document.title = `jddr: ${name}`;
+  const navigation = make("nav", "", make("b", "", "jddr"), make("span", "mono", name));
+  const main = make("main", "", ...page.kind === "dump" ? [verdictView(page)] : fleetView(page));
+  for (const {id, title, content} of page.kind === "dump" ? sectionsOf(page) : []) {
+    main.append(Object.assign(make("section", "", make("h2", "", title), ...content),
+                              {id, tabIndex: -1}));
+    const link = linkTo({at: id, panel: ""}, "", title);
+    link.addEventListener("click", () => showSection(true));
+    navigation.append(link);
+  }
+  document.body.append(navigation, main, panelView());
+  whenViewChanges(["at"], () => showSection(false));
+  window.addEventListener("hashchange", showView);
+  showView();
+}
+
+drawPage();

@@ -1,84 +1,105 @@
-/* global make, countText, filterBox */
-/* exported guiltyThreadView, hangsView, threadsView */
+/* global textOf, make, note, leftOutNote, countText, shortName, linesView, filterBox, matcherOf,
+          viewOf, whenViewChanges, linkTo, addPanels, tableView, pagedView, flameView,
+          isOfJdk */
+/* exported stateBadge, stackView, threadsView, eventsView */
 
-const GROUP_NAMES_SHOWN = 4;
+const GROUP_NAMES_SHOWN = 3;
+const GROUP_NAMES_IN_PANEL = 200;
+const GROUPS_SHOWN = 25;
+const GROUPS_PRINTED = 200;
+const EVENTS_SHOWN = 10;
 
-/** @param {JavaFrame} frame */
-function javaFrameText(frame) {
-  let place = frame.file || "Unknown Source";
-  if (frame.file && frame.line !== null) place += `:${frame.line}`;
-  return `${frame.class}.${frame.method}(${frame.type === "native" ? "Native Method" : place})`;
+/** @param {string|null} state */
+function stateBadge(state) {
+  return make("span", `state ${state || ""}`, state || "unknown");
 }
 
-/** @param {NativeFrame} frame */
-function nativeFrameText(frame) {
-  if (frame.module === null) return `${frame.pc} (in no module)`;
-  return frame.module + (frame.symbol ? ` ${frame.symbol}` : `+${frame.module_offset}`) +
-      (frame.line === null ? "" : ` at ${frame.file}:${frame.line}`) +
-      (frame.inlined ? " [inlined]" : "") + (frame.repeats > 1 ? ` [${frame.repeats} times]` : "");
+/** @param {TextId[]} lines */
+function stackView(lines) {
+  return lines.length === 0 ? note("No Java frames.") : linesView(lines, "stack");
 }
 
 /**
- * @template {JavaFrame|NativeFrame} F
- * @param {F[]} frames
- * @param {(frame: F) => string} textOf
+ * @param {StackGroup} group
+ * @param {number} most
  */
-function stackView(frames, textOf) {
-  const stack = make("ol", "stack mono");
-  for (const frame of frames) {
-    stack.append(make("li", "", textOf(frame), frame.guessed ? " [guessed]" : ""));
-  }
-  if (frames.length === 0) stack.append(make("li", "faint", "no Java frames"));
-  return stack;
+function namesText({names, count}, most) {
+  const shown = names.items.slice(0, most).map(textOf);
+  return shown.join(", ") +
+      (count > shown.length ? ` and ${countText(count - shown.length, "other")}` : "");
 }
 
-/** @param {Triage} triage */
-function guiltyThreadView({crash, cause}) {
-  const parts = [];
-  if (crash && crash.native_frames.length > 0) {
-    parts.push(make("h3", "", "Native frames"), stackView(crash.native_frames, nativeFrameText));
-  }
-  if (cause.thread !== null) {
-    parts.push(make("h3", "", `"${cause.thread}"`), stackView(cause.frames, javaFrameText));
-  }
-  return parts;
+/**
+ * @param {StackGroup} group
+ * @param {number} id
+ */
+function stackGroupRow(group, id) {
+  const frames = group.lines.map(textOf).filter((line) => line.startsWith("at "));
+  const place = frames.find((line) => !isOfJdk(line.slice(3))) || frames[0];
+  return make("li", "", stateBadge(group.state),
+              linkTo({panel: `stack-${id}`}, "", namesText(group, GROUP_NAMES_SHOWN) || "no name"),
+              place ? make("span", "faint", " " + shortName(place)) : "");
 }
 
-/** @param {Triage["hangs"]} hangs */
-function hangsView(hangs) {
-  return hangs.flatMap(({summary, evidence, proved, advice}) => [
-    make("h3", "", summary, make("span", "faint", proved ? " proved" : " likely")),
-    make("ol", "path mono", ...evidence.map((line) => make("li", "", line))),
-    make("p", "", advice),
-  ]);
-}
+/** @param {{total: number, groups: Cut<StackGroup>}} threads */
+function threadsView({total, groups}) {
+  const flame = flameView();
+  const list = make("div", "screen-only");
+  const printed = make("div", "print-only");
+  let chosen = groups.items;
+  const ids = new Map(groups.items.map((group, id) => [group, id]));
 
-/** @param {StackGroup} group */
-function stackGroupView({state, threads, frames}) {
-  const others = threads.length - GROUP_NAMES_SHOWN;
-  const names = threads.slice(0, GROUP_NAMES_SHOWN).join(", ") +
-      (others > 0 ? ` and ${countText(others, "other")}` : "");
-  const top = frames.length > 0 ? ` in ${frames[0].class}.${frames[0].method}` : "";
-  const details = make("details", "", make("summary", "", make("span", `state ${state}`, state),
-                                           names, make("span", "faint", top)));
-  // Thousands of stacks would slow the page, so each is made when it is first opened.
-  details.addEventListener("toggle", () => {
-    if (others > 0) details.append(make("p", "faint", threads.join(", ")));
-    details.append(stackView(frames, javaFrameText));
-  }, {once: true});
-  return details;
-}
-
-/** @param {StackGroup[]} groups */
-function threadsView(groups) {
-  const views = groups.map(stackGroupView);
-  const list = make("div", "");
-  for (const view of views) list.append(view);
-  const filter = filterBox("Filter by name, state or frame", (text) => {
-    groups.forEach(({state, threads, frames}, index) => {
-      const words = [state, ...threads, ...frames.map(javaFrameText)];
-      views[index].hidden = !words.some((word) => word.toLowerCase().includes(text));
-    });
+  whenViewChanges(["thread"], () => {
+    const matches = matcherOf(viewOf("thread"));
+    /** @type {Map<TextId, boolean>} */
+    const known = new Map();
+    /** @param {TextId} id */
+    const isMatch = (id) => {
+      if (!known.has(id)) known.set(id, matches(textOf(id)));
+      return known.get(id);
+    };
+    chosen = groups.items.filter(({state, names, lines}) =>
+        matches(state || "") || names.items.some(isMatch) || lines.some(isMatch));
+    flame.show(chosen);
   });
-  return [filter, list];
+  whenViewChanges(["thread", "stacks"], () => list.replaceChildren(...chosen.length === 0 ?
+      [make("p", "no-match", `No thread matches "${viewOf("thread")}".`)] :
+      pagedView("stacks", GROUPS_SHOWN, chosen, (some) => make(
+          "ol", "stacks", ...some.map((group) => stackGroupRow(group, ids.get(group) || 0))))));
+  // Thousands of stacks would slow the page, so they are made only for paper.
+  window.addEventListener("beforeprint", () => printed.replaceChildren(
+      ...chosen.slice(0, GROUPS_PRINTED).flatMap((group) => [
+        make("h3", "", stateBadge(group.state), namesText(group, GROUP_NAMES_SHOWN)),
+        stackView(group.lines)]),
+      leftOutNote({left_out: Math.max(chosen.length - GROUPS_PRINTED, 0)}, "stacks", "threads")));
+  addPanels("stack", (id) => {
+    const group = groups.items[Number(id)];
+    return group && {
+      title: group.count === 1 ? namesText(group, 1) : countText(group.count, "thread"),
+      content: [make("p", "", stateBadge(group.state)), stackView(group.lines),
+                group.count === 1 ? "" : note(namesText(group, GROUP_NAMES_IN_PANEL))]};
+  });
+
+  const kept = groups.items.reduce((sum, {count}) => sum + count, 0);
+  const stackCount = countText(groups.items.length + groups.left_out, "different stack");
+  return [note(`${countText(total, "thread")} with ${stackCount}.`),
+          make("div", "controls", filterBox("thread", "Filter by name, state or frame")),
+          ...flame.elements, list, printed,
+          leftOutNote({left_out: total - kept}, "threads", "threads --group")];
+}
+
+/** @param {Cut<EventRow>} events */
+function eventsView(events) {
+  if (events.items.length === 0) return [note("The VM had logged none.")];
+  /** @type {Column<EventRow>[]} */
+  const columns = [
+    {label: "Event", cell: (row) => make("span", "mono lines", textOf(row[3]).trim())},
+    {label: "Log", cell: (row) => textOf(row[1])},
+    {label: "Thread", cell: (row) => textOf(row[2])},
+    {label: "Seconds", cell: (row) => row[0].toFixed(3), number: (row) => row[0]},
+  ];
+  const result = make("div", "");
+  whenViewChanges(["events"], () => result.replaceChildren(
+      ...pagedView("events", EVENTS_SHOWN, events.items, (some) => tableView(columns, some))));
+  return [note("The newest first; ", make("code", "", "jddr events"), " has all."), result];
 }
