@@ -139,9 +139,8 @@ public class Locks {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     long[] ids = threads.findDeadlockedThreads();
     TreeSet<String> names = new TreeSet<>();
-    for (ThreadInfo each : threads.getThreadInfo(ids == null ? new long[0] : ids)) {
-      names.add(each.getThreadName());
-    }
+    if (ids == null) return names;
+    for (ThreadInfo each : threads.getThreadInfo(ids)) names.add(each.getThreadName());
     return names;
   }
 }

@@ -111,11 +111,25 @@ std::optional<Fault> faultByTrap(const AddressSpace& memory, const SignalFrame& 
   return isDescribed ? std::nullopt : fault;
 }
 
+// An abort is no trap. With no siginfo, as older OpenJ9 handles it, it shows in the registers: the
+// thread was interrupted on its way back from tgkill(process, thread, SIGABRT).
+std::optional<Fault> abortByRegisters(const AddressSpace& memory, const SignalFrame& frame) {
+  constexpr uint64_t kRdi = 8, kRsi = 9, kRdx = 12, kRax = 13, kRcx = 14, kRip = 16;
+  constexpr uint64_t kAbrt = 6, kMaxId = 1 << 22;
+  if (memory.target().architecture != Architecture::x86_64) return std::nullopt;
+  const auto saved = [&](uint64_t index) { return probeWord(memory, frame.registers + 8 * index); };
+  if (saved(kRcx) != saved(kRip) || saved(kRax) != 0 || saved(kRdx) != kAbrt ||
+      saved(kRdi) - 1 >= kMaxId || saved(kRsi) - 1 >= kMaxId)
+    return std::nullopt;
+  return linuxFault(kAbrt, {}, {});
+}
+
 std::optional<Fault> readSignalFrame(const AddressSpace& memory, const SignalFrame& frame,
                                      uint64_t blocked) {
   const Target& target = memory.target();
   std::optional<Fault> fault = readSignalInfo(target, memory.bytesFrom(frame.info));
   if (auto trapped = faultByTrap(memory, frame, fault, blocked)) fault = std::move(trapped);
+  if (!fault) fault = abortByRegisters(memory, frame);
   if (!fault) return std::nullopt;
   const Bytes saved = memory.bytesFrom(frame.registers);
   fault->registers = frame.registerNames.empty()

@@ -23,7 +23,6 @@ std::vector<std::string_view> readOptions(const Jvm& jvm) {
 
 /// What the user typed, which OpenJ9's launcher leaves in the environment.
 std::optional<std::string_view> launcherCommandLine(const Jvm& jvm) {
-  constexpr std::string_view kVariable = "OPENJ9_JAVA_COMMAND_LINE=";
   constexpr unsigned kMaxVariables = 1 << 16;
   // On Windows the field points to a block of text instead.
   if (jvm.memory().dump().format != DumpFormat::elf) return std::nullopt;
@@ -31,12 +30,26 @@ std::optional<std::string_view> launcherCommandLine(const Jvm& jvm) {
     const auto ras = settings::J9RASPointer::cast(settingsOf(jvm).j9ras());
     const auto variables = PointerTo<PointerPointer>::cast(ras.environment()).at(0);
     for (unsigned index = 0; index < kMaxVariables && !variables.at(index).isNull(); ++index)
-      if (const auto text = jvm.memory().readCString(variables.at(index).address());
-          text.starts_with(kVariable))
-        return text.substr(kVariable.size());
+      for (const std::string_view name : {"OPENJ9_JAVA_COMMAND_LINE=", "IBM_JAVA_COMMAND_LINE="})
+        if (const auto text = jvm.memory().readCString(variables.at(index).address());
+            text.starts_with(name))
+          return text.substr(name.size());
   } catch (const CorruptData&) {  // NOLINT(bugprone-empty-catch): the options will do instead.
   }
   return std::nullopt;
+}
+
+/// Older launchers leave none. The VM puts its own options first, and the last of them is user.dir.
+std::string commandLineFrom(const std::vector<std::string_view>& options) {
+  constexpr std::string_view kProgram = "-Dsun.java.command=";
+  const auto startingWith = [&](std::string_view start) {
+    return std::ranges::find_if(options, [&](auto each) { return each.starts_with(start); });
+  };
+  const auto lastOwn = startingWith("-Duser.dir="), program = startingWith(kProgram);
+  if (program == options.end() || program < lastOwn) return fmt::to_string(fmt::join(options, " "));
+  std::string line = "java ";
+  for (auto each = lastOwn + 1; each < program; ++each) line += fmt::format("{} ", *each);
+  return line.append(program->substr(kProgram.size()));
 }
 
 /// "JRE 21 Linux amd64-64 (build 21.0.11+7)" gives "21.0.11". Early in its start the VM knows only
@@ -121,8 +134,7 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
   });
   damage.attempt("cannot read the VM's options", [&] {
     const auto typed = launcherCommandLine(jvm);
-    info.commandLine =
-        typed ? std::string(*typed) : fmt::to_string(fmt::join(readOptions(jvm), " "));
+    info.commandLine = typed ? std::string(*typed) : commandLineFrom(readOptions(jvm));
     if (!isEmbedded(jvm.memory())) return;
     info.embeddedOptions = fmt::to_string(fmt::join(readOptions(jvm), " "));
     if (!typed) info.commandLine = jvm.memory().dump().commandLine;

@@ -2,11 +2,11 @@
 
 import json
 import re
-import subprocess
 from collections import Counter
 
 import pytest
 from harness import jddr, jddr_json
+from harness.programs import run_jdmpview
 
 STRUCTURE_TYPES = 150
 FIELD = re.compile(r"^\t(0x[0-9a-f]+): ([^=]*) (\S+) = (.*)$", re.MULTILINE)
@@ -59,9 +59,7 @@ def both(openj9, dump_of, tmp_path_factory):
     script = tmp_path_factory.mktemp("script") / "script.txt"
     script.write_text("\n".join(lines) + "\n")
     arguments = ["-core", dump, "-cmdfile", script]
-    theirs = sections(subprocess.run([openj9.tool("jdmpview"), "-J-Xquickstart", *arguments],
-                                     check=True, stdin=subprocess.DEVNULL, capture_output=True,
-                                     timeout=900, encoding="utf-8", errors="replace").stdout)
+    theirs = sections(run_jdmpview(openj9, *arguments))
     ours = sections(jddr(*arguments).out)
     return {line: (theirs[line], ours[line]) for line in lines}
 

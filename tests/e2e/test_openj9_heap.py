@@ -9,6 +9,7 @@ import time
 
 import pytest
 from harness import ROOT, Program, jddr, jddr_json
+from harness.programs import run_jdmpview
 
 ARRAYLETS = "-XXgc:disableVirtualLargeObjectHeap"
 SETUPS = {
@@ -146,8 +147,7 @@ def source_name(internal):
 
 @pytest.mark.matrix
 def test_counts_and_bytes_agree_with_jdmpview(openj9, churned):
-    listing = subprocess.run([openj9.tool("jdmpview"), "-J-Xquickstart", "-core", churned.path],
-                             input="info class\nquit\n", capture_output=True, text=True).stdout
+    listing = run_jdmpview(openj9, "-core", churned.path, input="info class\nquit\n")
     theirs = {}
     for count, size, name in re.findall(r"^ +([1-9]\d*) +(\d+) +(\S+)$", listing, re.MULTILINE):
         earlier = theirs.get(source_name(name), (0, 0))

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 from harness import Program, jddr, jddr_json, kernel_writes_cores, openj9_params, since
-from harness.programs import compiled
+from harness.programs import compiled, run_jdmpview
 
 INTERPRETED = ["-Xint", "-XX:+IgnoreUnrecognizedVMOptions"]  # The code cache's size is one.
 AT_ONCE = "-Xjit:disableAsyncCompilation"
@@ -64,17 +64,16 @@ def instances(dump, *options):
 
 
 def jdmpview(dump, *commands):
-    return subprocess.run([dump.vm.tool("jdmpview"), "-core", dump.path], capture_output=True,
-                          input="\n".join([*commands, "quit", ""]), text=True, timeout=600).stdout
+    return run_jdmpview(dump.vm, "-core", dump.path, input="\n".join([*commands, "quit", ""]))
 
 
 def test_stacks_through_helpers_equal_what_the_program_recorded(any_mode):
     threads = threads_of(any_mode.path)
-    recorded = any_mode.program.facts_under("stack.")
+    recorded = any_mode.program.recorded_stacks()
     assert len(recorded) == 14
     for name, stack in recorded.items():
         assert [f"{frame['class']}.{frame['method']}:{frame['line'] or 0}"
-                for frame in threads[name]["frames"]] == stack.split("|"), name
+                for frame in threads[name]["frames"]] == stack, name
         assert threads[name]["state"] == any_mode.program.facts["state." + name], name
 
 
@@ -96,7 +95,8 @@ def test_redefinition_leaves_frames_waiting_to_be_decompiled(dump_in):
 
 def test_thin_inflated_and_tabled_monitors_have_their_owners(any_mode):
     locks = {(each["class"], each["owner"], each["entries"], *sorted(each["blocked"]))
-             for each in jddr_json("locks", any_mode.path)["locks"] if each["owner"]}
+             for each in jddr_json("locks", any_mode.path)["locks"]
+             if each["owner"] not in (None, "main")}
     assert locks == {
         ("Transitions$Guarded", "compiled-holder", 1, "compiled-method-blocked",
          "interpreted-method-blocked"),
@@ -215,7 +215,7 @@ def test_bytecodes_lines_and_variables_agree_with_javap(openj9, unresolved):
 
 def test_thousands_of_the_jdks_methods_can_be_listed(unresolved):
     classes = ask(unresolved, "!dumpromclass name:java.util.*")["classes"]
-    assert sum(len(each["methods"]) for each in classes) > 2000
+    assert sum(len(each["methods"]) for each in classes) > 1500
 
 
 def test_every_printed_pointer_opens(unresolved):

@@ -38,10 +38,10 @@ def trace_of(thread):
 
 
 def assert_as_recorded(threads, program):
-    recorded = program.facts_under("stack.")
+    recorded = program.recorded_stacks()
     assert len(recorded) >= 9
     for name, stack in recorded.items():
-        assert trace_of(threads[name]) == stack.split("|"), name
+        assert trace_of(threads[name]) == stack, name
         assert threads[name]["state"] == program.facts["state." + name], name
         assert threads[name]["id"] == int(program.facts["id." + name]), name
 
@@ -91,6 +91,8 @@ def test_locals_have_their_names_and_values(stacks):
     frames = jddr_json("frame", stacks.path, "locals")["frames"]
     frame = next(each for each in frames if each["method"] == "keepLocals")
     slots = {slot["name"]: slot for slot in frame["slots"]}
+    if stacks.vm.kind == "openj9" and set(slots) == {None}:  # Older ones drop the names on loading.
+        slots = dict(zip(["kept", "number", "text"], frame["slots"]))
     assert slots["kept"]["class"] == "Stacks$Local"
     assert slots["text"]["summary"] == '"only a local holds this 123456789"'
     assert not slots["number"]["reference"]
@@ -112,9 +114,9 @@ def test_a_damaged_stack_costs_only_its_remaining_frames(stacks, tmp_path):
 
     assert any("locals" in each["message"] for each in answer["diagnostics"])
     traces = {each["name"]: trace_of(each) for each in answer["threads"]}
-    for name, stack in stacks.program.facts_under("stack.").items():
+    for name, stack in stacks.program.recorded_stacks().items():
         kept = 3 if name == "locals" else None
-        assert traces[name][:kept] == stack.split("|")[:kept]
+        assert traces[name][:kept] == stack[:kept]
 
 
 def test_planted_deadlocks_are_found_and_no_other(locks):

@@ -95,6 +95,35 @@ TEST_CASE("an interface method that is being looked up is found in each form of 
                                             {"outgoing argument", argument}});
 }
 
+TEST_CASE("a link of the collector's is laid out as a reference until 0.29, and holds nothing",
+          "[openj9][releases]") {
+  J9Vm vm;
+  vm.javaVm().set("hiddenInstanceFields",
+                  vm.make("J9HiddenInstanceField",
+                          {{"className", vm.makeUtf8("Weak")},
+                           {"shape", vm.makeFieldShape({"gcLink", "Ljava/lang/ref/Reference;"})},
+                           {"fieldOffset", 12}}));
+  const Address weak = vm.addClass({.name = "Weak",
+                                    .fields = {{"referent", "Ljava/lang/Object;"}, {"state", "I"}},
+                                    .bytes = 24,
+                                    .referenceOffsets = {8},
+                                    .lockOffset = 4});
+  const auto session = vm.open();
+  const Classes& classes = session->jvm().classes();
+  const Class& klass = *classes.byAddress(weak);
+
+  CHECK(classes.instanceField(klass, "gcLink")->type == JavaType::integer);
+  CHECK(classes.instanceField(klass, "state")->offset == 16);
+}
+
+TEST_CASE("an older launcher's command line is told from the options", "[openj9][releases]") {
+  J9Vm vm;
+  vm.setOptions({"-Xlockword:mode=default", "-Duser.dir=/srv", "-Xmx1g",
+                 "-Dsun.java.command=Main now", "-Dsun.java.launcher=SUN_STANDARD"});
+
+  CHECK(vm.open()->jvm().info().commandLine.unredacted() == "java -Xmx1g Main now");
+}
+
 TEST_CASE("a virtual table has no header in 0.8", "[openj9][releases]") {
   J9Program program;
   program.hide("J9VTableHeader");

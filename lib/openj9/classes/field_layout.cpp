@@ -45,6 +45,7 @@ class FieldLayout {
     if (isInterface(class_)) return statics_;
     findHiddenFields();
     placeInstanceFields();
+    retypeCollectorLinks();
     // Some subclasses drop java.lang.Object's lock word, so it is listed by those that keep it.
     if (inheritsLockWord() && superclassOf(super_).isNull()) addLockWord();
     std::vector<Field> fields = std::move(declared_);
@@ -97,6 +98,20 @@ class FieldLayout {
                   });
   }
 
+  /// Until 0.29 the collector declared its list links as references, and so they are laid out, but
+  /// nothing traces them. Later releases declare them as numbers.
+  void retypeCollectorLinks() {
+    if (countWidths(hidden_)[kObject] == 0) return;
+    const std::vector<uint32_t> references = referenceOffsets(class_);
+    for (Field& field : hidden_) {
+      if (widthOf(field) != kObject || std::ranges::binary_search(references, field.offset))
+        continue;
+      const Field number = slotField(field.name);
+      field.type = number.type;
+      field.descriptor = number.descriptor;
+    }
+  }
+
   /// Where the inherited part ends, and the 4-byte gap in it, if any.
   std::pair<uint64_t, std::optional<uint64_t>> inheritedPart() const {
     if (super_.isNull()) return {slotBytes_, std::nullopt};
@@ -108,10 +123,18 @@ class FieldLayout {
     return {end, gap < end ? std::optional(gap) : std::nullopt};
   }
 
-  uint64_t contendedLineBytes() const {
+  /// `start` is where the fields would begin if the class were not contended.
+  uint64_t contendedLineBytes(uint64_t start) const {
     const uint64_t flag = AccessFlags::J9AccClassIsContended(vm_.context()).value_or(0);
-    const auto lineBytes = vm_.dCacheLineSize();
-    return lineBytes && class_.romClass().extraModifiers().anyBitsIn(flag) ? lineBytes->value() : 0;
+    if (!class_.romClass().extraModifiers().anyBitsIn(flag)) return 0;
+    if (const auto lineBytes = vm_.dCacheLineSize()) return lineBytes->value();
+    // Before 0.20 the VM asked the system each time. Only one answer gives the class its size.
+    uint64_t fieldsEnd = start;
+    for (const Field& field : declared_) fieldsEnd += field.bytes;
+    for (const uint64_t lineBytes : {32U, 64U, 128U, 256U})
+      if (alignUp(fieldsEnd + lineBytes, lineBytes) == slotBytes_ + instanceFieldBytes(class_))
+        return lineBytes;
+    return 0;
   }
 
   void placeInstanceFields() {
@@ -119,9 +142,10 @@ class FieldLayout {
     PerWidth counts = countWidths(declared_);
     const PerWidth hidden = countWidths(hidden_);
     const Width backfilled = counts[kSingle] == 0 && slotBytes_ == 4 ? kObject : kSingle;
-    if (const uint64_t lineBytes = contendedLineBytes()) {
-      for (const Field& field : hidden_) start += field.bytes;
-      start = alignDown(start, 8) + lineBytes;
+    uint64_t uncontendedEnd = start;
+    for (const Field& field : hidden_) uncontendedEnd += field.bytes;
+    if (const uint64_t lineBytes = contendedLineBytes(alignDown(uncontendedEnd, 8))) {
+      start = alignDown(uncontendedEnd, 8) + lineBytes;
       gap.reset();
     } else {
       for (const Width width : {kDouble, kObject}) counts[width] += hidden[width];

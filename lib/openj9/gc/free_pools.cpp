@@ -35,6 +35,7 @@ class FreePoolReader {
     const std::string kind = kindOf(jvm_, region);
     const std::string ownName = fmt::format("{} {}", kind, hex(region.range.start));
     if (region.hasCells()) return addCells(ownName, region);
+    if (region.isBumpAllocated()) return addRemainder(ownName, region);
     if (!region.isAddressOrdered()) return;
     if (policyOf(jvm_) == Policy::balanced)
       return addPool(ownName, region.descriptor._memoryPool());
@@ -48,6 +49,14 @@ class FreePoolReader {
     forEachLinked(pool._children(), &MM_MemoryPoolPointer::_next, [&](MM_MemoryPoolPointer area) {
       addPool(kind + (area == large ? " LOA" : " SOA"), area);
     });
+  }
+
+  /// Older releases of balanced keep no list: only a region's end can be allocated from.
+  void addRemainder(const std::string& name, const VmRegion& region) {
+    const auto pool = MM_MemoryPoolBumpPointerPointer::cast(region.descriptor._memoryPool());
+    const Address next = pool._allocatePointer().address();
+    if (region.range.contains(next))
+      pools_.push_back({name, pool.address(), {{next, region.range.end - next}}});
   }
 
   void addPool(const std::string& name, MM_MemoryPoolPointer pool) {

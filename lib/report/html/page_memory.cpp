@@ -110,8 +110,8 @@ Value membersValue(PageData& page, const answers::ObjectDetail& object) {
     const bool isText = contents->text || contents->arrayText;
     if (isText) add("text", out.shown(contents->arrayText.value_or(contents->textStart)));
     for (size_t index = 0; index < contents->members.size() && !isText; ++index)
-      addMember(contents->isMap ? out.shown(contents->members[index].keySummary)
-                                : fmt::format("[{}]", index),
+      addMember(fmt::format("[{}]", contents->isMap ? out.shown(contents->members[index].keySummary)
+                                                    : std::to_string(index)),
                 contents->members[index]);
     total += isText ? 1 : contents->size.value_or(object.length);
   }

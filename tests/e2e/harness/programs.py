@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from .vms import DEBIAN, ROOT
+from .vms import DEBIAN, OPENJ9S, ROOT
 
 TIMEOUT_SECONDS = 300
 
@@ -23,6 +23,8 @@ HOTSPOT_OPTIONS = ["-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSiz
 OPENJ9_OPTIONS = ["-Xshareclasses:none", "-Xcodecachetotal32m", "-Xdump:none",
                   "-Xdump:system:events=user+gpf+abort,file=system.dmp",
                   "-Xdump:java:events=user+gpf,file=javacore.txt"]
+# Options that not every release or build has.
+OPENJ9_VARIANTS = ("-Xnocompressedrefs", "-XXgc:", "-Xgc:")
 
 
 def kernel_writes_cores():
@@ -52,6 +54,17 @@ def compiled(name, vm, release, jars=()):
     return folder
 
 
+def run_jdmpview(vm, *arguments, input=""):
+    """What it prints. An old one cannot open today's cores; then a newer one is asked."""
+    for each in dict.fromkeys([vm, *OPENJ9S]):
+        out = subprocess.run([each.tool("jdmpview"), "-J-Xquickstart", *arguments], input=input,
+                             capture_output=True, timeout=900, encoding="utf-8",
+                             errors="replace").stdout
+        if "Available contexts" in out:
+            return out
+    pytest.skip(f"no jdmpview at hand opens this core of {vm}")
+
+
 def _allow_cores():
     hard = resource.getrlimit(resource.RLIMIT_CORE)[1]
     resource.setrlimit(resource.RLIMIT_CORE, (hard, hard))
@@ -71,6 +84,8 @@ class Program:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.facts = {}
         defaults = OPENJ9_OPTIONS if vm.kind == "openj9" else HOTSPOT_OPTIONS
+        if vm.kind == "openj9":
+            vm.require_options([each for each in options if each.startswith(OPENJ9_VARIANTS)])
         chosen = vm.collector_options(collector) if collector else []
         command = [*vm.emulator, vm.tool("java"), "-Xmx128m", *defaults, *chosen, *options,
                    "-cp", ":".join([str(compiled(name, vm, release, jars)), *jars]), name,
@@ -124,11 +139,18 @@ class Program:
         assert found, f"the program printed no fact under '{prefix}'"
         return found
 
+    def recorded_stacks(self):
+        """By thread. Older OpenJ9 has the adapters of lambdas in them, which jddr hides."""
+        return {name: [frame for frame in stack.split("|") if "$$Lambda$" not in frame]
+                for name, stack in self.facts_under("stack.").items()}
+
     def send(self, line):
         self.process.stdin.write(line + "\n")
         self.process.stdin.flush()
 
     def jcmd(self, *command):
+        if not self.vm.tool("jcmd").exists():
+            pytest.skip(f"{self.vm} has no jcmd")
         return subprocess.run([self.vm.tool("jcmd"), str(self.pid), *command], check=True,
                               capture_output=True, text=True, timeout=TIMEOUT_SECONDS).stdout
 

@@ -74,6 +74,10 @@ class Vm:
             pytest.skip(f"{self} has no {collector}")
         return options
 
+    def require_options(self, options):
+        if options and not _accepts(self, tuple(options)):
+            pytest.skip(f"{self} does not take {' '.join(options)}")
+
 
 @functools.cache
 def _accepts(vm, options):

@@ -85,6 +85,7 @@ TEST_CASE("hidden fields push the later groups along", "[openj9][fields]") {
 TEST_CASE("a contended class starts its fields a cache line on", "[openj9][fields]") {
   test::J9Vm vm;
   vm.javaVm().set("dCacheLineSize", 64);
+  if (GENERATE(false, true)) vm.hide("J9JavaVM", "dCacheLineSize");  // As before 0.20.
   const Address cell = vm.addClass({.name = "Cell",
                                     .fields = {{"count", "I"}, {"value", "J"}},
                                     .bytes = 128,

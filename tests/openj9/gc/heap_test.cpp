@@ -136,6 +136,8 @@ TEST_CASE("a bump-allocated region ends at its pool's pointer", "[openj9][heap][
                       heap.make("MM_MemoryPoolBumpPointer", {{"_allocatePointer", kHeap + 24}}));
   heap.putObject(heap.putObject(kHeap, heap.node, 24), heap.node, 24);
   CHECK(WalkedJ9Heap(heap).extents == Extents{{kHeap, kHeap + 24}});
+  Diagnostics damage;
+  CHECK(heap.open()->jvm().heap().freePools(damage).at(0).entries.at(0).bytes == 0x1000 - 24);
 }
 
 TEST_CASE("on metronome an object takes a whole cell, or a span of regions",

@@ -61,6 +61,29 @@ TEST_CASE_METHOD(ForkedDump, "a crash has the signal and registers that the VM r
   CHECK(registers.named("r8") == 42);
 }
 
+TEST_CASE_METHOD(ForkedDump, "an abort has its registers where the handler took no siginfo",
+                 "[openj9][cause][releases]") {
+  cStack = program.allocate(2048);
+  trigger(0x20000);
+  const Address frame = cStack + 256, pc = 0x7F00'1234;
+  const uint64_t argument = GENERATE(6U, 7U);
+  // rdi, rsi, rdx, rcx, rsp, rip, the code segment, and the pointer to the floating-point state.
+  for (const auto& [index, value] : std::map<uint64_t, uint64_t>{{8, 70},
+                                                                 {9, 77},
+                                                                 {12, argument},
+                                                                 {14, pc},
+                                                                 {15, cStack + 2040},
+                                                                 {16, pc},
+                                                                 {18, 0x33},
+                                                                 {23, frame + 448}})
+    program.writeWord(frame + 40 + 8 * index, value);
+
+  const Fault fault = read().fault.value_or(Fault());
+
+  CHECK(fault.signal == "SIGABRT");
+  CHECK(fault.registers.value_or(Registers()).pc == (argument == 6 ? pc : 0));
+}
+
 TEST_CASE_METHOD(ForkedDump, "a dump on request is no crash, whatever the file says",
                  "[openj9][cause]") {
   trigger(0x100000);

@@ -21,6 +21,10 @@ function verdictFacts({facts, next}) {
 function verdictView(data) {
   const tone = data.topic !== "none" ? "bad" : data.complete ? "good" : "doubt";
   const section = make("section", `toned ${tone}`, make("h1", "", data.verdict));
+  const suspect = data.leaks.answer && data.leaks.answer.suspects.items[0];
+  if (suspect && data.topic !== "crash" && data.topic !== "hang") {
+    section.append(make("p", "", linkTo({at: "leaks"}, "", textOf(suspect.summary))));
+  }
   if (!data.complete) {
     section.append(make("p", "", "This report is partial: ",
                         linkTo({at: "diagnostics"}, "", "what it lacks"), "."));
@@ -47,7 +51,8 @@ function guiltyView({guilty, machine}) {
 function diagnosticsView(diagnostics, lacking) {
   const reasons = [...lacking].map(([reason, titles]) => make(
       "li", "", make("b", "", `${titles.join(", ")}: `), reason));
-  const others = diagnostics.items.filter(({text}) => !lacking.has(textOf(text)))
+  const others = diagnostics.items
+      .filter(({text}) => ![...lacking.keys()].some((reason) => textOf(text).endsWith(reason)))
       .map(({text, count, partial}) => make(
           "li", partial ? "" : "faint", textOf(text),
           count > 1 ? ` (and ${countText(count - 1)} more like it)` : ""));
