@@ -80,7 +80,14 @@ class LoggedThreads : public Threads {
     return std::vector<std::vector<FrameSlot>>(frames(thread, diagnostics).size());
   }
 
-  std::vector<Monitor> monitors(Diagnostics& /*diagnostics*/) const override {
+  std::vector<Monitor> monitors(Diagnostics& diagnostics) const override {
+    for (const Thread& thread : log_.threads)
+      if (const auto lock = log_.lockClasses.find(thread.waitObject);
+          thread.initializer == 0 && lock != log_.lockClasses.end() &&
+          lock->second.ends_with("$ClassInitializationLock"))
+        diagnostics.add("\"" + thread.name +
+                        "\" waits for a class to be initialized, and this javacore does not say by "
+                        "which thread; a core does");
     std::vector<Monitor> all;
     all.reserve(log_.locks.size());
     for (const auto& [object, lock] : log_.locks) all.push_back(lock);

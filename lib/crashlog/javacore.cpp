@@ -5,6 +5,7 @@
 #include "crashlog/log.h"
 #include "dump/faults.h"
 #include "dump/registers.h"
+#include "jvm/launcher.h"
 
 // OpenJ9's javacore, as runtime/rasdump/javadump.cpp writes it: a tag and a text on each line.
 namespace jddr::crashlog {
@@ -62,7 +63,8 @@ class JavacoreReader {
     if (tag.startswith("1XHEXCP") || tag == "2XHREGISTER")
       crashValues_.emplace(toLower(text.split(':').first), text.split(':').second.trim());
     if (tag == "1CIPROCESSID") dump_.processId = numberAfter(text, ":").value_or(0);
-    if (tag == "1CICMDLINE") info.commandLine = text.str();
+    if (tag == "1CICMDLINE" && text != "[not available]") info.commandLine = text.str();
+    if (tag == "1CIJ9VMTAG") info.release = releaseOfOpenJ9(text);
     if (tag == "1TIDATETIMEUTC") dumpedAt_ = secondsInDay(between(text, " at ", " "));
     if (tag == "1CIOMRVERSION" || tag == "1CIGCVERSION")
       info.compressedReferences = text.contains("CMPRSS");
@@ -74,6 +76,9 @@ class JavacoreReader {
       info.javaVersion = javaVersionOfOpenJ9(info.build);
     }
     if (tag == "2CIUSERARG") {
+      options_.emplace_back(text.split(" 0x").first);
+      if (info.commandLine.empty() && text.startswith("-Dsun.java.command="))
+        info.commandLine = commandLineOfOpenJ9(options_);
       const VmFlag& flag = log_.flags.emplace_back(flagOfOption(text.split(" 0x").first, "option"));
       if (flag.name == "-Xgcpolicy") info.collector = flag.value.unredacted();
       if (flag.name == "-Xmx") info.maxHeapBytes = parseByteSize(flag.value.unredacted());
@@ -287,6 +292,7 @@ class JavacoreReader {
   std::map<std::string, Text, std::less<>> crashValues_;
   std::map<Address, Text> initializers_;
   std::vector<Text> history_;
+  std::vector<std::string_view> options_;
   std::optional<uint64_t> nanosAtDump_;
   std::optional<double> dumpedAt_;
   Thread* thread_ = nullptr;

@@ -129,7 +129,9 @@ std::optional<Fault> readSignalFrame(const AddressSpace& memory, const SignalFra
   const Target& target = memory.target();
   std::optional<Fault> fault = readSignalInfo(target, memory.bytesFrom(frame.info));
   if (auto trapped = faultByTrap(memory, frame, fault, blocked)) fault = std::move(trapped);
-  if (!fault) fault = abortByRegisters(memory, frame);
+  // What looks like another signal's siginfo is then only what the stack held before.
+  if (auto abort = abortByRegisters(memory, frame); abort && (!fault || fault->signal != "SIGABRT"))
+    fault = std::move(abort);
   if (!fault) return std::nullopt;
   const Bytes saved = memory.bytesFrom(frame.registers);
   fault->registers = frame.registerNames.empty()

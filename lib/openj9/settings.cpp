@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "jvm/launcher.h"
 #include "openj9/containers/containers.h"
 #include "openj9/gc/collector.h"
 #include "openj9/parts.h"
@@ -37,19 +38,6 @@ std::optional<std::string_view> launcherCommandLine(const Jvm& jvm) {
   } catch (const CorruptData&) {  // NOLINT(bugprone-empty-catch): the options will do instead.
   }
   return std::nullopt;
-}
-
-/// Older launchers leave none. The VM puts its own options first, and the last of them is user.dir.
-std::string commandLineFrom(const std::vector<std::string_view>& options) {
-  constexpr std::string_view kProgram = "-Dsun.java.command=";
-  const auto startingWith = [&](std::string_view start) {
-    return std::ranges::find_if(options, [&](auto each) { return each.starts_with(start); });
-  };
-  const auto lastOwn = startingWith("-Duser.dir="), program = startingWith(kProgram);
-  if (program == options.end() || program < lastOwn) return fmt::to_string(fmt::join(options, " "));
-  std::string line = "java ";
-  for (auto each = lastOwn + 1; each < program; ++each) line += fmt::format("{} ", *each);
-  return line.append(program->substr(kProgram.size()));
 }
 
 /// "JRE 21 Linux amd64-64 (build 21.0.11+7)" gives "21.0.11". Early in its start the VM knows only
@@ -134,7 +122,7 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
   });
   damage.attempt("cannot read the VM's options", [&] {
     const auto typed = launcherCommandLine(jvm);
-    info.commandLine = typed ? std::string(*typed) : commandLineFrom(readOptions(jvm));
+    info.commandLine = typed ? std::string(*typed) : commandLineOfOpenJ9(readOptions(jvm));
     if (!isEmbedded(jvm.memory())) return;
     info.embeddedOptions = fmt::to_string(fmt::join(readOptions(jvm), " "));
     if (!typed) info.commandLine = jvm.memory().dump().commandLine;

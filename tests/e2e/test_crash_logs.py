@@ -71,6 +71,9 @@ def test_a_log_is_read_as_people_send_it(tmp_path):
 def test_a_javacore_has_the_deadlock_or_says_that_it_cannot_tell(vm, how, tmp_path):
     staged = stage_hang(vm, tmp_path, how)
     log = saved(staged)
+    if how == "initializers" and "Initializing thread" not in staged.log:
+        assert "does not say by which thread" in jddr("deadlocks", log, status=4).errors
+        return
     assert [set(each["threads"]) for each in jddr_json("deadlocks", log)["deadlocks"]] == (
         [] if how == "futures" else [{"a", "b"}])
     jddr("hangs", log, status=4 if how == "futures" else 0)

@@ -139,8 +139,11 @@ def stage_hang(vm, folder, how, options=(), stops_vm=False):
             program.process.send_signal(signal.SIGQUIT)
             log = "\n".join(program.read_until("Heap"))
         _wait_until_settled(program.pid, running=int(how == "safepoint"))
-        os.kill(program.pid, signal.SIGABRT)
-        program.process.wait()
+        if vm.kind == "openj9" and not vm.knows("-XX:-HandleSIGABRT"):
+            program.gcore()  # Its handler would end the process with no core.
+        else:
+            os.kill(program.pid, signal.SIGABRT)
+            program.process.wait()
         staged = _collect(program.folder, "", program.pid)
         staged.log += log
         return staged

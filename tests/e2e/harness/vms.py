@@ -74,6 +74,10 @@ class Vm:
             pytest.skip(f"{self} has no {collector}")
         return options
 
+    def knows(self, option):
+        """OpenJ9 ignores an -XX: option that it does not know."""
+        return _accepts(self, ("-XX:-IgnoreUnrecognizedXXColonOptions", option))
+
     def require_options(self, options):
         if options and not _accepts(self, tuple(options)):
             pytest.skip(f"{self} does not take {' '.join(options)}")

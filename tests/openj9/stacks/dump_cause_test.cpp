@@ -77,6 +77,7 @@ TEST_CASE_METHOD(ForkedDump, "an abort has its registers where the handler took 
                                                                  {18, 0x33},
                                                                  {23, frame + 448}})
     program.writeWord(frame + 40 + 8 * index, value);
+  if (argument == 6) program.writeWord(frame + 304, GENERATE(0U, 8U));  // Stale, and like SIGFPE.
 
   const Fault fault = read().fault.value_or(Fault());
 
