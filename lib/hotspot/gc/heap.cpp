@@ -14,6 +14,21 @@ bool hasLayout(std::span<const Space> spaces, Space::Layout layout) {
 
 /// Memory that a thread or the collector is filling, but that the VM does not export as such,
 /// holds stale objects. Those spaces cannot be parsed.
+/// G1 gives a humongous array its regions and a blank header, clears it, and only then sets its
+/// class.
+void dropUnfinishedHumongous(const Jvm& jvm, unsigned allocators, std::vector<Space>& spaces,
+                             Diagnostics& damage) {
+  const ObjectFormat& format = objectsOf(jvm).shapes().format();
+  for (Space& space : spaces) {
+    if (allocators == 0 || space.layout != Space::Layout::oneObject || space.used.empty()) continue;
+    const Bytes header = jvm.memory().bytesFrom(space.used.start);
+    if (header.size() < format.headerBytes || format.classWordOf(header.data()) != 0) continue;
+    --allocators;
+    space.used.end = space.used.start;
+    damage.warn("a humongous object has no class yet, while a thread allocates: it counts as free");
+  }
+}
+
 std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
                                     Diagnostics& damage) {
   std::vector<Space> spaces = readSpaces(jvm.context(), damage);
@@ -25,6 +40,8 @@ std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
     if (buffer.start < std::exchange(previousEnd, buffer.end) || buffer.end > space->used.end)
       damage.add(buffer.start, "a thread's allocation buffer overlaps another, or its space's top");
   }
+  if (!isInCollectionPause(jvm.context()))
+    dropUnfinishedHumongous(jvm, buffers.allocatorsInVm, spaces, damage);
   const auto giveUpParsing = [&](bool eden, const std::string& why) {
     for (Space& space : spaces) {
       const bool isEden = space.kind == "eden" || space.kind == "heap";

@@ -72,6 +72,8 @@ void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects,
   const uint64_t state = thread._thread_state().bits();
   const bool isInVm = state == VmConstants::_thread_in_vm(context) ||
                       state == VmConstants::_thread_blocked_trans(context);
+  if (isInVm && (used.start != 0 || thread._allocated_bytes() > kBusyThreadBytes))
+    ++buffers.allocatorsInVm;
   if (used.start == 0 || used.end < used.start || end.address() < used.end) {
     if (!isInVm && (used.start != 0 || used.end != 0) && !isInCollectionPause(context))
       throw CorruptData(buffer.address(), "its start, top and end are out of order");

@@ -15,6 +15,8 @@ struct OpenBuffers {
   std::vector<Address> activeTops;
   /// A thread may have taken a buffer that it has not recorded yet, full of stale objects.
   bool mayBeIncomplete = false;
+  /// Threads that allocate and are inside the VM, where large arrays are cleared.
+  unsigned allocatorsInVm = 0;
 };
 
 OpenBuffers readOpenBuffers(const Context& context, const HotSpotObjects& objects,

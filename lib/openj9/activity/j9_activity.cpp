@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "base/text.h"
 #include "openj9/activity/trace.h"
 #include "openj9/containers/containers.h"
 #include "openj9/parts.h"
@@ -67,6 +68,9 @@ class J9Activity : public Activity {
           (!own.inNative() || own.inNative() == 0))
         found.stillRunning.push_back(thread.address);
     }
+    // All of OpenJ9's code has yield points, so threads that are still executing will stop soon.
+    if (std::ranges::all_of(found.stillRunning, [&](Address each) { return isExecuting(each); }))
+      found.seconds = 0;
     return found;
   }
 
@@ -120,6 +124,16 @@ class J9Activity : public Activity {
 
  private:
   J9VMThreadPointer vmThread(const Thread& thread) const { return {context_, thread.address}; }
+
+  /// Not asleep in the C library, as far as its registers show.
+  bool isExecuting(Address address) const {
+    const std::vector<NativeThread>& threads = jvm_.memory().dump().threads;
+    const uint64_t id = J9VMThreadPointer(context_, address).osThread().tid().value();
+    const auto thread = std::ranges::find(threads, id, &NativeThread::id);
+    if (thread == threads.end() || !thread->registers) return false;
+    const Module* module = jvm_.memory().moduleAt(thread->registers->pc);
+    return module == nullptr || toLower(module->name()).find("j9") != std::string::npos;
+  }
 
   bool isStopping() const {
     const UDATA state = vm_.exclusiveAccessState();

@@ -22,6 +22,26 @@ TEST_CASE("G1's regions are told apart, and those of a humongous object are join
   CHECK(opened->jvm->heap().regions()[3].range == humongous.range);
 }
 
+TEST_CASE("a humongous object with no class is unfinished only while a thread is in the VM",
+          "[hotspot][gc]") {
+  constexpr int kInVm = 6, kInJava = 8;
+  const int state = GENERATE_COPY(kInVm, kInJava);
+  HotSpotVm vm({});
+  G1Heap heap(vm);
+  Area& eden = heap.add(G1Heap::kEden);
+  vm.addThread({eden.top, eden.top + 1024}, eden.top, state);
+  eden.top += 1024;
+  const Address array =
+      vm.allocate(heap.add(G1Heap::kStartsHumongous, 3), vm.classNamed("[B"), 150'000);
+  vm.image.writeWord(array + 8, 0);
+  const auto opened = heap.open();
+
+  const auto walked = walk(*opened);
+
+  CHECK(walked.objects == allBut(vm, {array}));
+  CHECK(walked.diagnostics.complete() == (state == kInVm));
+}
+
 TEST_CASE("G1's last marks step over dead objects, whose classes may be gone", "[hotspot][gc]") {
   HotSpotVm vm(GENERATE(from_range(allVmOptions())));
   G1Heap heap(vm);
