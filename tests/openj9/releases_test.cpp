@@ -95,7 +95,7 @@ TEST_CASE("an interface method that is being looked up is found in each form of 
                                             {"outgoing argument", argument}});
 }
 
-TEST_CASE("a link of the collector's is laid out as a reference until 0.29, and holds nothing",
+TEST_CASE("a link of the collector's is laid out as a reference until 0.30, and holds nothing",
           "[openj9][releases]") {
   J9Vm vm;
   vm.javaVm().set("hiddenInstanceFields",

@@ -77,6 +77,8 @@ Class describeKlass(const KlassPointer& pointer, const ObjectFormat& format, boo
     // The filler array is named like an array of objects, but is one of ints.
     const std::string_view name = textOf(pointer._name());
     klass.elementType = name.size() == 2 ? typeOfDescriptor(name.substr(1)) : JavaType::integer;
+    // Until 22 and early updates of 21 its name is not even an array's.
+    if (name == "Ljdk/internal/vm/FillerArray;") klass.name = "jdk.internal.vm.FillerElement[]";
   }
   if (klass.isArray()) {
     isSound = 1U << layout.elementShift == bytesOf(klass.elementType, slotBytes) &&

@@ -30,9 +30,8 @@ Shapes::Shapes(const Context& context, const Classes& classes, Diagnostics& dama
 }
 
 Shape::Kind Shapes::kindOf(const Classes& classes, const Class& klass) {
-  // FillerObject, and an array that is FillerArray in 19 and FillerElement[] later.
-  if (klass.name.starts_with("jdk.internal.vm.Filler") ||
-      klass.name.starts_with("Ljdk.internal.vm.Filler")) {
+  // FillerObject and FillerElement[].
+  if (klass.name.starts_with("jdk.internal.vm.Filler")) {
     hasFillerClasses_ = true;
     if (klass.kind == ClassKind::primitiveArray) return Shape::Kind::fillerArray;
     if (klass.kind == ClassKind::instance) return Shape::Kind::filler;

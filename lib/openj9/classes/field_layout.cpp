@@ -98,7 +98,7 @@ class FieldLayout {
                   });
   }
 
-  /// Until 0.29 the collector declared its list links as references, and so they are laid out, but
+  /// Until 0.30 the collector declared its list links as references, and so they are laid out, but
   /// nothing traces them. Later releases declare them as numbers.
   void retypeCollectorLinks() {
     if (countWidths(hidden_)[kObject] == 0) return;

@@ -109,6 +109,20 @@ TEST_CASE("fillers are free space, and the program's int arrays are not", "[hots
   CHECK(walk(*heap.open()).objects == allBut(vm, fillers));
 }
 
+TEST_CASE("the filler array of 19 to 22, which is not named as one, is free space",
+          "[hotspot][gc]") {
+  HotSpotVm vm({.earlyFillerName = true});
+  GenerationalHeap heap(vm);
+  const Address filler =
+      vm.allocate(heap.eden, vm.classNamed("Ljdk/internal/vm/FillerArray;"), 500);
+  vm.allocate(heap.eden, vm.classNamed("[I"), 3);
+
+  const Walked walked = walk(*heap.open());
+
+  CHECK(walked.objects == allBut(vm, {filler}));
+  CHECK(walked.diagnostics.empty());
+}
+
 TEST_CASE("an object that a collection has copied counts once, at its copy", "[hotspot][gc]") {
   HotSpotVm vm(GENERATE(from_range(allVmOptions())));
   GenerationalHeap heap(vm);

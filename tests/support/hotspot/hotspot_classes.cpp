@@ -106,6 +106,7 @@ void HotSpotVm::defineCoreClasses() {
   } else {
     defineClass("jdk/internal/vm/FillerObject");
     definePrimitiveArray("[Ljdk/internal/vm/FillerElement;", 4, 10);
+    if (options.earlyFillerName) definePrimitiveArray("Ljdk/internal/vm/FillerArray;", 4, 10);
   }
 }
 

@@ -17,6 +17,7 @@ struct VmOptions {
   bool compactHeaders = false;
   unsigned alignment = 8;
   Address heapStart = 0x4000'0000;
+  bool earlyFillerName = false;  ///< It also has the filler array of 19 to 22.
 };
 
 /// Each word size, byte order, release and header format.
