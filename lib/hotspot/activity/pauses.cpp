@@ -46,6 +46,17 @@ bool isStalledInVm(const Context& context, const Thread& thread) {
          execution::JavaThreadPointer(context, thread.address)._anchor()._last_Java_sp() != 0;
 }
 
+/// Only C2 leaves the poll for a safepoint out of a loop.
+bool pollsSoon(const Jvm& jvm, const Thread& thread) {
+  constexpr int kOptimizingTier = 4;
+  if (stateOf(jvm.context(), thread) != execution::JavaThreadState::inJava(jvm.context()))
+    return false;
+  Diagnostics reportedWithItsStack;
+  const std::vector<Frame> frames = jvm.threads().frames(thread, reportedWithItsStack);
+  return !frames.empty() && (frames[0].type == FrameType::interpreted ||
+                             frames[0].tier.value_or(kOptimizingTier) < kOptimizingTier);
+}
+
 }  // namespace
 
 Safepoint readSafepoint(const Jvm& jvm, const VmSymbols& symbols) {
@@ -75,6 +86,12 @@ Safepoint readSafepoint(const Jvm& jvm, const VmSymbols& symbols) {
   }
   found.state = (state ? *state == 1 : !found.stillRunning.empty()) ? stopping : stopped;
   if (found.state == stopped) found.stillRunning.clear();
+  if (!found.seconds && found.state == stopping && !found.stillRunning.empty() &&
+      std::ranges::all_of(jvm.threads().all(), [&](const Thread& thread) {
+        return std::ranges::count(found.stillRunning, thread.address) == 0 ||
+               pollsSoon(jvm, thread);
+      }))
+    found.seconds = 0;
   return found;
 }
 
