@@ -37,7 +37,7 @@ std::string releaseOfOpenJ9(std::string_view text) {
 }
 
 std::string warningOfNewerVm(VmKind kind, const VmInfo& info) {
-  constexpr unsigned kNewestJavaOnHotSpot = 25, kNewestJavaOnOpenJ9 = 21;
+  constexpr unsigned kNewestJava = 25;
   constexpr std::pair<unsigned, unsigned> kNewestOpenJ9{0, 59};
   const auto warning = [](const std::string& found, const std::string& newest) {
     return fmt::format(
@@ -50,10 +50,9 @@ std::string warningOfNewerVm(VmKind kind, const VmInfo& info) {
     return warning("OpenJ9 " + info.release,
                    fmt::format("{}.{}", kNewestOpenJ9.first, kNewestOpenJ9.second));
   const unsigned java = firstTwoNumbers(info.javaVersion).first;
-  const unsigned newest = kind == VmKind::openj9 ? kNewestJavaOnOpenJ9 : kNewestJavaOnHotSpot;
-  if (java <= newest) return {};
+  if (java <= kNewestJava) return {};
   return warning(fmt::format("Java {} on {}", java, kVmTraits[static_cast<size_t>(kind)].name),
-                 std::to_string(newest));
+                 std::to_string(kNewestJava));
 }
 
 std::vector<CallSiteTotal> totalByCallSite(const Allocations& allocations) {

@@ -108,7 +108,7 @@ def test_a_damaged_stack_costs_only_its_remaining_frames(stacks, tmp_path):
     frame = next(each for each in jddr_json("frame", stacks.path, "locals")["frames"]
                  if each["method"] == "keepLocals")
     damaged = CoreFile(stacks.path, tmp_path / "damaged")
-    damaged.write(damaged.offset_of(int(frame["slots"][0]["address"], 16)), b"\x5a" * 512)
+    damaged.write(damaged.offset_of(int(frame["slots"][0]["address"], 16)), b"\x5a" * 160)
 
     answer = jddr_json("threads", damaged.path, status=4)
 

@@ -141,7 +141,8 @@ class Program:
 
     def recorded_stacks(self):
         """By thread. Older OpenJ9 has the adapters of lambdas in them, which jddr hides."""
-        return {name: [frame for frame in stack.split("|") if "$$Lambda$" not in frame]
+        return {name: [frame for frame in stack.split("|")
+                       if self.vm.kind == "hotspot" or "$$Lambda$" not in frame]
                 for name, stack in self.facts_under("stack.").items()}
 
     def send(self, line):
