@@ -13,10 +13,10 @@ const FLAME_SMALLEST_SHARE = 0.004;
  */
 function mergeStacks(groups) {
   /** @type {FlameNode[]} */
-  const nodes = [{id: 0, name: "All threads", count: 0, parent: null, children: new Map()}];
+  const nodes = [{id: 0, name: "In Java code", count: 0, parent: null, children: new Map()}];
   /** @type {Map<TextId, string>} */
   const methods = new Map();
-  for (const {lines, count} of groups) {
+  for (const {lines, count} of groups.filter((group) => group.lines.length > 0)) {
     let node = nodes[0];
     node.count += count;
     for (const id of [...lines].reverse()) {
