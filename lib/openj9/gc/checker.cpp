@@ -94,6 +94,7 @@ class J9Checker : public HeapChecker {
     for (const VmRegion& region : regions_)
       if (!tenure_.contains(region.range.start))
         nursery_ = {nursery_.empty() ? region.range.start : nursery_.start, region.range.end};
+    wordsInUse_ = wordsInUse(jvm_);
     const bool whole = rememberedDamage_.attempt("the remembered set ends early", [&] {
       forEachRemembered(jvm_, [&](const TableEntry& entry) { remembered_.push_back(entry); });
     });
@@ -170,16 +171,21 @@ class J9Checker : public HeapChecker {
     if ((format_.classSlot(bytes.data()) & format_.ageMask) != 0) {
       if (rememberedSetIsWhole_ &&
           !std::ranges::binary_search(remembered_, object.address, {}, &TableEntry::object) &&
-          !darkMatter_.mayInclude(object.address))
+          !mayBeUnremembered(object.address))
         problems.push_back(
             {object.address, "remembered-set",
              "the header says remembered; expected the object in the remembered set"});
     } else if (const auto offset = firstYoungSlot(object, bytes);
-               offset && !darkMatter_.mayInclude(object.address)) {
+               offset && !mayBeUnremembered(object.address)) {
       problems.push_back({object.address, "remembered-set",
                           "the old object refers to a young one; expected it to be remembered",
                           object.address + *offset});
     }
+  }
+
+  /// A write barrier stores, then marks the header, then adds to the set.
+  bool mayBeUnremembered(Address object) const {
+    return darkMatter_.mayInclude(object) || std::ranges::binary_search(wordsInUse_, object);
   }
 
   std::optional<uint64_t> firstYoungSlot(const HeapObject& object, Bytes bytes) const {
@@ -238,6 +244,7 @@ class J9Checker : public HeapChecker {
   AddressRange tenure_;
   AddressRange nursery_;
   std::vector<TableEntry> remembered_;  ///< By object.
+  std::vector<uint64_t> wordsInUse_;
   Diagnostics rememberedDamage_;
   bool rememberedSetIsWhole_ = false;
 };

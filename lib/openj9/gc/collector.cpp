@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "openj9/vm.h"
@@ -76,6 +77,28 @@ bool runsJava(J9VMThreadPointer thread) {
   const auto inNative = thread.inNative();
   return thread.publicFlags().anyBitsIn(GcConstants::J9_PUBLIC_FLAGS_VM_ACCESS(thread.context())) &&
          (!inNative || *inNative == 0);
+}
+
+std::vector<uint64_t> wordsInUse(const Jvm& jvm) {
+  // Enough for a write barrier that waits for a lock.
+  constexpr uint64_t kTopWords = 128;
+  const AddressSpace& memory = jvm.memory();
+  const std::vector<NativeThread>& natives = memory.dump().threads;
+  std::vector<uint64_t> words;
+  Diagnostics reportedWithThreads;
+  forEachThread(jvm, "state", reportedWithThreads, [&](J9VMThreadPointer thread) {
+    if (!runsJava(thread)) return;
+    const uint64_t id = thread.osThread().tid().value();
+    const auto native = std::ranges::find(natives, id, &NativeThread::id);
+    if (native == natives.end() || !native->registers) return;
+    for (const Register& each : native->registers->all) words.push_back(each.value);
+    for (uint64_t index = 0; index < kTopWords; ++index) {
+      const Address slot = native->registers->sp + index * memory.target().pointerSize;
+      if (const auto word = memory.tryReadWord(slot)) words.push_back(*word);
+    }
+  });
+  std::ranges::sort(words);
+  return words;
 }
 
 void forEachThread(const Jvm& jvm, std::string_view subject, Diagnostics& damage,

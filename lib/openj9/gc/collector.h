@@ -32,6 +32,8 @@ bool runsJava(J9VMThreadPointer thread);
 /// Visits each thread. Damage costs that thread's `subject`, or the rest of the ring.
 void forEachThread(const Jvm& jvm, std::string_view subject, Diagnostics& damage,
                    const std::function<void(J9VMThreadPointer)>& visit);
+/// The words in the registers and on top of the C stack of each thread that runs Java, sorted.
+std::vector<uint64_t> wordsInUse(const Jvm& jvm);
 
 /// The unused end of a thread's buffer. It holds stale bytes and has no hole's header.
 struct OpenBuffer {

@@ -50,6 +50,16 @@ TEST_CASE("headers and the remembered set must agree", "[openj9][verify]") {
     heap.extensions().set("_isRememberedSetInOverflow", 1);
     CHECK(heap.problems().empty());
   }
+  SECTION("a lost entry, unless a running thread is about to add it") {
+    const bool running = GENERATE(true, false);
+    const Address stack = heap.allocate(64);
+    heap.remember({});
+    heap.writeWord(stack + 32, kOld);
+    heap.nativeThreads = {{77, Registers{.sp = stack}}};
+    heap.mainThread().set(
+        {{"osThread", heap.make("J9Thread", {{"tid", 77}})}, {"publicFlags", running ? 0x20 : 0}});
+    CHECK(heap.problems().empty() == running);
+  }
   SECTION("a stray entry") {
     heap.remember({kOld, kOld, kYoung});
     CHECK_THAT(heap.problems(), containing("twice"));

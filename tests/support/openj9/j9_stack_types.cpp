@@ -150,7 +150,7 @@ void defineJ9Threads(DescribedImage& image) {
       " J9Object* threadObject; J9Object* blockingEnterObject; void* monitorEnterRecords;"
       " void* jniMonitorEnterRecords; void* currentContinuation;"
       " J9Object* carrierThreadObject");
-  image.define("J9Thread", "UDATA tid; UDATA flags; J9Thread* next; void* library");
+  image.define("J9Thread", "UDATA flags; J9Thread* next; void* library");
   image.define("OMR_VMThread", "U8* threadName");
   image.define("J9Class", "UDATA initializeStatus");
   image.defineConstants("J9Consts", {{"J9_PUBLIC_FLAGS_THREAD_WAITING", 0x100},

@@ -169,7 +169,7 @@ void defineJ9VmTypes(DescribedImage& image) {
                " J9ClassLoader* extensionClassLoader; J9ClassLoader* applicationClassLoader;"
                " J9HiddenInstanceField* hiddenInstanceFields; UDATA dCacheLineSize;"
                " void* gcExtensions; UDATA compressedPointersShift");
-  image.define("J9Thread", "UDATA handle");
+  image.define("J9Thread", "UDATA handle; UDATA tid");
   image.define("J9VMThread",
                "J9JavaVM* javaVM; UDATA publicFlags; J9VMThread* linkNext; J9Thread* osThread");
   image.defineConstants("DDRAlgorithmVersions", {{"MIXED_REFERENCE_MODE", 1},

@@ -128,7 +128,9 @@ Record J9Vm::addLoader() {
 
 Dump J9Vm::finish() {
   ras().set("ddrData", allocateText(blob()));
-  return toDump();
+  Dump dump = toDump();
+  dump.threads = nativeThreads;
+  return dump;
 }
 
 std::unique_ptr<Session> J9Vm::open() {

@@ -90,6 +90,8 @@ class J9Vm : public DescribedImage {
   std::unique_ptr<Session> open();
   Dump finish();
 
+  std::vector<NativeThread> nativeThreads;
+
  private:
   struct KnownClass {
     Address romClass = 0;
