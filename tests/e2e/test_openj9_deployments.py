@@ -1,4 +1,4 @@
-"""OpenJ9 as it is deployed: with a shared class cache, AOT code, and its own dump of a full heap."""
+"""OpenJ9 as it is deployed: with a shared class cache, AOT code, and its dump of a full heap."""
 
 import pytest
 from harness import Program, jddr, jddr_json

@@ -221,7 +221,8 @@ def test_a_crash_leads_with_its_evidence_and_a_fleet_groups_it(browser, tmp_path
     browser.open(page_of(dumps[0], folder=tmp_path))
     assert browser.texts("nav a")[:2] == ["Crash", "Last events"]
     frames = browser.texts("#guilty > .stack li")
-    assert re.search(r"storeAnswer\(.*incidents.cpp:\d+", frames[2])
+    assert re.search(r"storeInline\(.*incidents.cpp:\d+ \[inlined]", frames[2])
+    assert re.search(r"storeAnswer\(.*incidents.cpp:\d+", frames[3])
     assert any(re.search(r"libjvm.so.*\+0x", each) for each in frames)
     assert not any("in no module" in each for each in frames)
 
