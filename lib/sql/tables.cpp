@@ -3,6 +3,7 @@
 #include "analysis/answers/classes.h"
 #include "analysis/answers/threads.h"
 #include "analysis/class_selection.h"
+#include "analysis/graph/paths.h"
 #include "analysis/threads/thread_set.h"
 #include "base/text.h"
 #include "jdk/collections.h"
@@ -175,8 +176,9 @@ class ReferrerFinder {
     if (++asked_ <= kFewPasses) return referrersOf(graph, target, work);
     if (!edges_) edges_ = sortedEdges(graph, work);
     std::vector<ObjectId> sources;
-    for (const Edge& edge : std::ranges::equal_range(*edges_, target, {}, &Edge::to))
-      if (sources.empty() || sources.back() != edge.from) sources.push_back(edge.from);
+    for (auto edge = std::ranges::lower_bound(*edges_, target, {}, &Edge::to);
+         edge != edges_->end() && edge->to == target; ++edge)
+      if (sources.empty() || sources.back() != edge->from) sources.push_back(edge->from);
     return sources;
   }
 
