@@ -264,8 +264,9 @@ class SuspectFinder {
       // A running thread is a root; further down, a Thread is an object like any other.
       const bool isHoldingThread = &step == &path.steps.front() && path.steps.size() > 1;
       if (step.note.empty() || (step.note.starts_with("thread ") && !isHoldingThread)) continue;
-      holder = step.note.starts_with("thread ") || holder.empty() ? step.note
-                                                                  : step.note + ", of " + holder;
+      holder = step.note.starts_with("thread ") || holder.empty()
+                   ? step.note
+                   : fmt::format("{}, of {}", step.note, holder);
     }
     if (holder.empty()) return holder;
     return fmt::format(" {} held by {}.", suspect.instances == 1 ? "It is" : "The largest is",
