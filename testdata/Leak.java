@@ -99,7 +99,7 @@ public class Leak {
     for (String line; (line = input.readLine()) != null; ready()) {
       if (line.equals("grow")) grow();
       if (line.equals("unplug")) plugins.subList(1, LOADERS).clear();
-      while (line.equals("flood")) grow();
+      while (line.equals("flood")) grow(4 << 20);
     }
   }
 
@@ -110,6 +110,12 @@ public class Leak {
 
   static void grow() {
     for (int i = 0; i < SESSIONS; i++) CACHE.put(CACHE.size(), new Session(CACHE.size()));
+  }
+
+  /** Runs out of memory here, and never inside the map, where a local would hold its table. */
+  static void grow(int spareBytes) {
+    new byte[spareBytes].hashCode();
+    for (int i = 0; i < 1_000; i++) CACHE.put(CACHE.size(), new Session(CACHE.size()));
   }
 
   static void plant() throws Exception {
