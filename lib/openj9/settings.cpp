@@ -30,11 +30,11 @@ std::optional<std::string_view> launcherCommandLine(const Jvm& jvm) {
   try {
     const auto ras = settings::J9RASPointer::cast(settingsOf(jvm).j9ras());
     const auto variables = PointerTo<PointerPointer>::cast(ras.environment()).at(0);
-    for (unsigned index = 0; index < kMaxVariables && !variables.at(index).isNull(); ++index)
+    for (unsigned index = 0; index < kMaxVariables && !variables.at(index).isNull(); ++index) {
+      const std::string_view text = jvm.memory().readCString(variables.at(index).address());
       for (const std::string_view name : {"OPENJ9_JAVA_COMMAND_LINE=", "IBM_JAVA_COMMAND_LINE="})
-        if (const auto text = jvm.memory().readCString(variables.at(index).address());
-            text.starts_with(name))
-          return text.substr(name.size());
+        if (text.starts_with(name)) return text.substr(name.size());
+    }
   } catch (const CorruptData&) {  // NOLINT(bugprone-empty-catch): the options will do instead.
   }
   return std::nullopt;

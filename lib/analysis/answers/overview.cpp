@@ -11,16 +11,22 @@ constexpr size_t kDrawnHangs = 12;
 constexpr size_t kMaxPortraits = 2500;
 constexpr uint64_t kNewestEvents = 100;
 
-/// A kind of dump that never has the part lacks nothing, unless the part is `expected` of any.
 template <class Ask>
-auto askFor(const Inquiry& inquiry, std::string_view name, Evidence need, bool expected,
-            const Ask& ask) {
-  Part<decltype(ask(inquiry))> part;
-  const Inquiry able = inquiry.needing(need);
+auto tryAsking(const Inquiry& able, Evidence need, const Ask& ask) {
+  Part<decltype(ask(able))> part;
   part.error = reasonForFailure([&] {
     able.session.source().require(std::array{need});
     part.answer = ask(able);
   });
+  return part;
+}
+
+/// A kind of dump that never has the part lacks nothing, unless the part is `expected` of any.
+template <class Ask>
+auto askFor(const Inquiry& inquiry, std::string_view name, Evidence need, bool expected,
+            const Ask& ask) {
+  const Inquiry able = inquiry.needing(need);
+  auto part = tryAsking(able, need, ask);
   if (!part.answer && (expected || able.session.source().has(need)))
     inquiry.work.diagnostics.add(fmt::format("the report lacks '{}': {}", name, part.error));
   return part;
@@ -32,12 +38,7 @@ auto askOnTheSide(const Inquiry& inquiry, Evidence need, const Ask& ask) {
   Diagnostics& diagnostics = inquiry.work.diagnostics;
   inquiry.session.collectDamage(diagnostics);
   Diagnostics kept = std::exchange(diagnostics, {});
-  Part<decltype(ask(inquiry))> part;
-  part.error = reasonForFailure([&] {
-    const Inquiry able = inquiry.needing(need);
-    able.session.source().require(std::array{need});
-    part.answer = ask(able);
-  });
+  auto part = tryAsking(inquiry.needing(need), need, ask);
   inquiry.session.collectDamage(diagnostics);
   for (const Diagnostic& each : diagnostics)
     if (std::ranges::count(kept, each) == 0) kept.record({each.address, each.message, false});

@@ -12,8 +12,6 @@ bool hasLayout(std::span<const Space> spaces, Space::Layout layout) {
   return std::ranges::find(spaces, layout, &Space::layout) != spaces.end();
 }
 
-/// Memory that a thread or the collector is filling, but that the VM does not export as such,
-/// holds stale objects. Those spaces cannot be parsed.
 /// G1 gives a humongous array its regions and a blank header, clears it, and only then sets its
 /// class.
 void dropUnfinishedHumongous(const Jvm& jvm, unsigned allocators, std::vector<Space>& spaces,
@@ -29,6 +27,8 @@ void dropUnfinishedHumongous(const Jvm& jvm, unsigned allocators, std::vector<Sp
   }
 }
 
+/// Memory that a thread or the collector is filling, but that the VM does not export as such,
+/// holds stale objects. Those spaces cannot be parsed.
 std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
                                     Diagnostics& damage) {
   std::vector<Space> spaces = readSpaces(jvm.context(), damage);

@@ -126,8 +126,8 @@ class RunningFrameSearch {
 
 std::optional<Registers> interruptedRegisters(const Runtime& runtime, const Thread& javaThread) {
   const Dump& dump = runtime.memory.dump();
-  const auto thread = std::ranges::find(dump.threads, javaThread.nativeId, &NativeThread::id);
-  if (thread == dump.threads.end() || !thread->registers) return std::nullopt;
+  const NativeThread* thread = findNativeThread(dump, javaThread.nativeId);
+  if (thread == nullptr || !thread->registers) return std::nullopt;
   if (runtime.code.contains(thread->registers->pc)) return thread->registers;
   std::optional<Registers> outermost;
   for (const Fault& signal : findSignalFrames(runtime.memory, *thread)) {

@@ -127,10 +127,9 @@ class J9Activity : public Activity {
 
   /// Not asleep in the C library, as far as its registers show.
   bool isExecuting(Address address) const {
-    const std::vector<NativeThread>& threads = jvm_.memory().dump().threads;
     const uint64_t id = J9VMThreadPointer(context_, address).osThread().tid().value();
-    const auto thread = std::ranges::find(threads, id, &NativeThread::id);
-    if (thread == threads.end() || !thread->registers) return false;
+    const NativeThread* thread = findNativeThread(jvm_.memory().dump(), id);
+    if (thread == nullptr || !thread->registers) return false;
     const Module* module = jvm_.memory().moduleAt(thread->registers->pc);
     return module == nullptr || toLower(module->name()).find("j9") != std::string::npos;
   }

@@ -83,14 +83,12 @@ std::vector<uint64_t> wordsInUse(const Jvm& jvm) {
   // Enough for a write barrier that waits for a lock.
   constexpr uint64_t kTopWords = 128;
   const AddressSpace& memory = jvm.memory();
-  const std::vector<NativeThread>& natives = memory.dump().threads;
   std::vector<uint64_t> words;
   Diagnostics reportedWithThreads;
   forEachThread(jvm, "state", reportedWithThreads, [&](J9VMThreadPointer thread) {
     if (!runsJava(thread)) return;
-    const uint64_t id = thread.osThread().tid().value();
-    const auto native = std::ranges::find(natives, id, &NativeThread::id);
-    if (native == natives.end() || !native->registers) return;
+    const NativeThread* native = findNativeThread(memory.dump(), thread.osThread().tid().value());
+    if (native == nullptr || !native->registers) return;
     for (const Register& each : native->registers->all) words.push_back(each.value);
     for (uint64_t index = 0; index < kTopWords; ++index) {
       const Address slot = native->registers->sp + index * memory.target().pointerSize;

@@ -1,5 +1,6 @@
 /* global textOf, make, note, leftOutNote, bytesText, countText, factsView, filterBox, matcherOf,
-          viewOf, whenViewChanges, goTo, linkTo, addPanels, portraitView, tableView, pagedView */
+          viewOf, whenViewChanges, goTo, linkTo, addPanels, portraitView, tableView, pagedView,
+          numberColumn */
 /* exported histogramView */
 
 const HISTOGRAM_ROWS = 25;
@@ -43,20 +44,12 @@ function groupPanel([name, instances, bytes, live, liveBytes, retained, largest]
  * @returns {Column<GroupRow>[]}
  */
 function histogramColumns(by, live) {
-  /**
-   * @param {string} label
-   * @param {1|2|3|4|5} index
-   * @param {(value: number) => string} text
-   * @returns {Column<GroupRow>}
-   */
-  const figure = (label, index, text) =>
-      ({label, cell: (row) => text(row[index]), number: (row) => row[index]});
   return [
     {label: GROUPINGS[by],
      cell: ([name]) => linkTo({panel: `${by}-${textOf(name)}`}, "mono", textOf(name))},
-    figure("Objects", live ? 3 : 1, countText),
-    figure("Size", live ? 4 : 2, bytesText),
-    ...live ? [figure("Retained", 5, bytesText)] : [],
+    numberColumn("Objects", (row) => row[live ? 3 : 1], countText),
+    numberColumn("Size", (row) => row[live ? 4 : 2], bytesText),
+    ...live ? [numberColumn("Retained", (/** @type {GroupRow} */ row) => row[5], bytesText)] : [],
   ];
 }
 

@@ -1,6 +1,6 @@
 /* global textOf, make, styled, titled, note, leftOutNote, bytesText, changeText, countText,
           shareText, barOf, whenViewChanges, linkTo, objectLink, pathView, holdsView, tableView,
-          pagedView */
+          pagedView, numberColumn */
 /* exported leaksView, growthView, regionsView, nativeView */
 
 const GROWTH_ROWS = 10;
@@ -24,17 +24,6 @@ function leaksView({live_bytes, suspects}) {
   if (suspects.items.length === 0) return [note(`${live} No object or class holds a large share.`)];
   return [note(live), ...suspects.items.map(suspectView),
           leftOutNote(suspects, "suspects", "leaks")];
-}
-
-/**
- * @template Row
- * @param {string} label
- * @param {(row: Row) => number} number
- * @param {(value: number) => string} text
- * @returns {Column<Row>}
- */
-function numberColumn(label, number, text) {
-  return {label, number, cell: (row) => text(number(row))};
 }
 
 /** @param {Growth} growth */

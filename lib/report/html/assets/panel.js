@@ -1,5 +1,5 @@
 /* global page, textOf, make, note, leftOutNote, bytesText, countText, linesView, factsView,
-          viewOf, whenViewChanges, goTo, linkTo, tableView */
+          viewOf, whenViewChanges, goTo, linkTo, tableView, numberColumn */
 /* exported addPanels, panelView, objectLink, pathView, holdsView, portraitView */
 
 /** @type {Map<string, (id: string) => Panel|undefined>} */
@@ -39,8 +39,8 @@ function holdsView(holds) {
   /** @type {Column<HeldRow>[]} */
   const columns = [
     {label: "Class", cell: ([name]) => linkTo({panel: `class-${textOf(name)}`}, "", textOf(name))},
-    {label: "Objects", cell: (row) => countText(row[1]), number: (row) => row[1]},
-    {label: "Size", cell: (row) => bytesText(row[2]), number: (row) => row[2]},
+    numberColumn("Objects", (row) => row[1], countText),
+    numberColumn("Size", (row) => row[2], bytesText),
   ];
   return [tableView(columns, holds.items),
           holds.left_out === 0 ? "" : note(`and ${countText(holds.left_out)} more classes`)];

@@ -1,5 +1,16 @@
 /* global make, countText, viewOf, goTo */
-/* exported tableView, pagedView */
+/* exported numberColumn, tableView, pagedView */
+
+/**
+ * @template Row
+ * @param {string} label
+ * @param {(row: Row) => number} number
+ * @param {(value: number) => string} text
+ * @returns {Column<Row>}
+ */
+function numberColumn(label, number, text) {
+  return {label, number, cell: (row) => text(number(row))};
+}
 
 /**
  * On a narrow screen the first cell has a line to itself, and the others say what they are.
