@@ -4,6 +4,7 @@
 #include <bit>
 #include <tuple>
 
+#include "base/cpu.h"
 #include "base/large_array.h"
 
 namespace jddr {
@@ -20,7 +21,22 @@ constexpr uint64_t runningCounts(uint64_t word) {
   return ((word + (word >> 4)) & 0x0F * kEachByte) * kEachByte;
 }
 
+#if defined(__x86_64__)
+// As assembly, since an intrinsic cannot be inlined into a function built for the baseline.
+inline uint32_t popcnt(uint64_t word) {
+  asm volatile("popcnt %0, %0" : "+r"(word) : : "cc");
+  return static_cast<uint32_t>(word);
+}
+inline uint64_t pdep(uint64_t value, uint64_t mask) {
+  asm volatile("pdep %1, %0, %0" : "+r"(value) : "r"(mask));
+  return value;
+}
+#endif
+
 constexpr uint32_t countOnes(uint64_t word) {
+#if defined(__x86_64__)
+  if (!std::is_constant_evaluated() && cpu::kHasBitInstructions) return popcnt(word);
+#endif
   return static_cast<uint32_t>(runningCounts(word) >> 56);
 }
 
@@ -34,6 +50,10 @@ inline constexpr auto kNthOneOfByte = [] {
 
 /// Where the one that has `n` ones below it is.
 constexpr uint32_t nthOne(uint64_t word, uint32_t n) {
+#if defined(__x86_64__)
+  if (!std::is_constant_evaluated() && cpu::kHasBitInstructions)
+    return static_cast<uint32_t>(__builtin_ctzll(pdep(uint64_t{1} << n, word)));
+#endif
   const uint64_t counts = runningCounts(word);
   const uint64_t passed = ((n * kEachByte | 0x80 * kEachByte) - counts) >> 7 & kEachByte;
   const auto shift = static_cast<uint32_t>(passed * kEachByte >> 56) * 8;
@@ -50,7 +70,16 @@ class Bitmap {
     std::ranges::copy(other.words_, words_.begin());
   }
 
-  bool has(uint64_t index) const { return (word(index / 64) & maskOf(index)) != 0; }
+  /// For a set that often has few members.
+  static Bitmap sparse(const MemoryBudget& budget, uint64_t size) {
+    Bitmap bitmap(budget, size);
+    bitmap.words_.expectFewWrites();
+    return bitmap;
+  }
+
+  [[gnu::always_inline]] bool has(uint64_t index) const {
+    return (word(index / 64) & maskOf(index)) != 0;
+  }
 
   void add(uint64_t index) {
     if (!has(index)) __atomic_fetch_or(&words_[index / 64], maskOf(index), __ATOMIC_RELAXED);
@@ -127,11 +156,15 @@ class RankedSet {
   uint32_t size() const { return size_; }
 
   /// In rising order.
-  void append(uint64_t member) {
-    while (blocks_.size() <= member / 64) blocks_.append({0, size_});
-    if (size_ % kSampleEvery == 0) samples_.append(member / 64);
-    blocks_[member / 64].bits |= uint64_t{1} << member % 64;
-    ++size_;
+  [[gnu::always_inline]] void append(uint64_t member) {
+    appendWord(member / 64, uint64_t{1} << member % 64, 1);
+  }
+  /// Appends 64 * `index` + k for each bit k, of which there are `count`.
+  [[gnu::always_inline]] void appendWord(uint64_t index, uint64_t word, uint32_t count) {
+    while (blocks_.size() <= index) blocks_.append({0, size_});
+    blocks_[index].bits |= word;
+    size_ += count;
+    while (samples_.size() * kSampleEvery < size_) samples_.append(index);
   }
   void shrinkToFit() {
     blocks_.truncate(blocks_.size());
@@ -139,7 +172,7 @@ class RankedSet {
   }
 
   /// How many members are below `value`.
-  uint32_t countBelow(uint64_t value) const {
+  [[gnu::always_inline]] uint32_t countBelow(uint64_t value) const {
     if (value / 64 >= blocks_.size()) return size_;
     const Block& block = blocks_[value / 64];
     return block.firstRank + bits::countOnes(block.bits & ((uint64_t{1} << value % 64) - 1));
@@ -147,15 +180,21 @@ class RankedSet {
   bool has(uint64_t value) const {
     return value / 64 < blocks_.size() && (blocks_[value / 64].bits >> value % 64 & 1) != 0;
   }
-  uint32_t rankOf(uint64_t value) const { return has(value) ? countBelow(value) : kAbsent; }
+  [[gnu::always_inline]] uint32_t rankOf(uint64_t value) const {
+    return has(value) ? countBelow(value) : kAbsent;
+  }
 
-  uint64_t member(uint32_t rank) const {
-    const uint64_t sample = rank / kSampleEvery;
-    uint64_t first = samples_[sample];
-    const uint64_t end = sample + 1 < samples_.size() ? samples_[sample + 1] + 1 : blocks_.size();
-    for (uint64_t count = end - first; count > 1; count -= count / 2)
-      first += blocks_[first + count / 2].firstRank <= rank ? count / 2 : 0;
-    return first * 64 + bits::nthOne(blocks_[first].bits, rank - blocks_[first].firstRank);
+  [[gnu::always_inline]] uint64_t member(uint32_t rank) const {
+    const auto isPast = [&](uint64_t index) {
+      return rank - blocks_[index].firstRank >= bits::countOnes(blocks_[index].bits);
+    };
+    // In a dense set it is within two blocks of its sample, and that takes no branch.
+    uint64_t index = samples_[rank / kSampleEvery];
+    index += isPast(index) ? 1U : 0U;
+    index += isPast(index) ? 1U : 0U;
+    if (isPast(index)) [[unlikely]]
+      index = searchBlocks(rank, index);
+    return index * 64 + bits::nthOne(blocks_[index].bits, rank - blocks_[index].firstRank);
   }
 
   /// member() for ranks that often follow each other, when it is much faster.
@@ -164,7 +203,7 @@ class RankedSet {
     explicit Cursor(const RankedSet& set) : set_(set) {}
 
     bool isNext(uint32_t rank) const { return rank == nextRank_ && rest_ != 0; }
-    uint64_t member(uint32_t rank) {
+    [[gnu::always_inline]] uint64_t member(uint32_t rank) {
       if (!isNext(rank)) {
         const uint64_t found = set_.member(rank);
         blockStart_ = found - found % 64;
@@ -194,6 +233,14 @@ class RankedSet {
     uint64_t bits;
     uint32_t firstRank;
   };
+
+  uint64_t searchBlocks(uint32_t rank, uint64_t first) const {
+    const uint64_t sample = rank / kSampleEvery;
+    const uint64_t end = sample + 1 < samples_.size() ? samples_[sample + 1] + 1 : blocks_.size();
+    for (uint64_t count = end - first; count > 1; count -= count / 2)
+      first += blocks_[first + count / 2].firstRank <= rank ? count / 2 : 0;
+    return first;
+  }
 
   LargeArray<Block> blocks_;
   LargeArray<uint64_t> samples_;  ///< The block of every kSampleEvery-th member.

@@ -16,13 +16,14 @@ namespace {
 
 uint64_t wholePages(uint64_t bytes) { return alignUp(bytes, static_cast<uint64_t>(getpagesize())); }
 
+Unanswerable noMemoryFor(uint64_t bytes) {
+  return Unanswerable("there is no memory for {} more of working data; set a lower --memory-limit",
+                      humanBytes(bytes));
+}
+
 void* mapPrivate(uint64_t bytes) {
   void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (data == MAP_FAILED) {
-    throw Unanswerable(
-        "there is no memory for {} more of the object graph; set a lower --memory-limit",
-        humanBytes(bytes));
-  }
+  if (data == MAP_FAILED) throw noMemoryFor(bytes);
   // These arrays are read at random, so with small pages most reads would miss the TLB.
   madvise(data, bytes, MADV_HUGEPAGE);
   return data;
@@ -31,7 +32,7 @@ void* mapPrivate(uint64_t bytes) {
 void* mapTemporaryFile(uint64_t bytes) {
   const auto refusal = [&](int error) {
     return Unanswerable(fmt::format(
-        "cannot keep {} of the object graph in a temporary file: {}; set TMPDIR to a folder with "
+        "cannot keep {} of working data in a temporary file: {}; set TMPDIR to a folder with "
         "room",
         humanBytes(bytes), std::strerror(error)));
   };
@@ -70,6 +71,27 @@ Pages& Pages::operator=(Pages&& other) noexcept {
   std::swap(bytes_, other.bytes_);
   std::swap(inFile_, other.inFile_);
   return *this;
+}
+
+void Pages::grow(uint64_t bytes, uint64_t usedBytes) {
+  constexpr uint64_t kHugePageBytes = 2 << 20;
+  // Private pages move without being copied, so they can grow in small steps.
+  const uint64_t wanted = alignUp(std::max(bytes, bytes_ + bytes_ / 4), kHugePageBytes);
+  if (!inFile_ && bytes_ >= kHugePageBytes &&
+      *budget_.usedBytes + wanted - bytes_ <= budget_.limitBytes) {
+    void* const moved = mremap(data_, bytes_, wanted, MREMAP_MAYMOVE);
+    if (moved == MAP_FAILED) throw noMemoryFor(wanted - bytes_);
+    *budget_.usedBytes += wanted - std::exchange(bytes_, wanted);
+    data_ = moved;
+    return;
+  }
+  Pages larger(budget_, std::max(bytes, bytes_ * 2));
+  if (usedBytes != 0) std::memcpy(larger.data_, data_, usedBytes);
+  *this = std::move(larger);
+}
+
+void Pages::expectFewWrites() {
+  if (bytes_ != 0) madvise(data_, bytes_, MADV_NOHUGEPAGE);
 }
 
 void Pages::shrink(uint64_t bytes) {

@@ -34,6 +34,10 @@ class Pages {
 
   /// Gives back the pages past `bytes`.
   void shrink(uint64_t bytes);
+  /// Makes room for at least `bytes`, and keeps the first `usedBytes`.
+  void grow(uint64_t bytes, uint64_t usedBytes);
+  /// Takes small pages, so that those which are never written cost nothing.
+  void expectFewWrites();
 
  private:
   MemoryBudget budget_;
@@ -74,11 +78,15 @@ class LargeArray {
 
   void prefetch(uint64_t index) const { __builtin_prefetch(begin() + index); }
 
-  void append(const T& value) {
-    if ((size_ + 1) * sizeof(T) > pages_.bytes()) [[unlikely]]
-      grow();
-    begin()[size_++] = value;
+  void append(const T& value) { *extend(1) = value; }
+  /// Appends `count` elements, for the caller to set.
+  T* extend(uint64_t count) {
+    if ((size_ + count) * sizeof(T) > pages_.bytes()) [[unlikely]]
+      pages_.grow((size_ + count) * sizeof(T), size_ * sizeof(T));
+    return begin() + std::exchange(size_, size_ + count);
   }
+
+  void expectFewWrites() { pages_.expectFewWrites(); }
 
   /// Keeps the room for append().
   void clear() { size_ = 0; }
@@ -90,12 +98,6 @@ class LargeArray {
   }
 
  private:
-  [[gnu::noinline]] void grow() {
-    Pages larger(pages_.budget(), std::max<uint64_t>(pages_.bytes() * 2, sizeof(T)));
-    if (size_ != 0) std::memcpy(larger.data(), pages_.data(), size_ * sizeof(T));
-    pages_ = std::move(larger);
-  }
-
   Pages pages_;
   uint64_t size_;
 };

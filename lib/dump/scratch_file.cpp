@@ -28,18 +28,23 @@ ScratchFile::ScratchFile() {
 ScratchFile::~ScratchFile() { close(descriptor_); }
 
 void ScratchFile::write(uint64_t offset, Bytes bytes) {
+  forEachRunOfData(offset, bytes, [this](uint64_t start, Bytes run) { writeAll(start, run); });
+}
+
+void ScratchFile::forEachRunOfData(uint64_t offset, Bytes bytes,
+                                   const std::function<void(uint64_t, Bytes)>& visit) {
   static constexpr std::array<uint8_t, 4096> kZeroPage{};
   size_t unwritten = 0;
   for (size_t next = 0; next < bytes.size();) {
     const Bytes page =
         clampedSlice(bytes, next, kZeroPage.size() - (offset + next) % kZeroPage.size());
     if (std::memcmp(page.data(), kZeroPage.data(), page.size()) == 0) {
-      writeAll(offset + unwritten, bytes.subspan(unwritten, next - unwritten));
+      if (next != unwritten) visit(offset + unwritten, bytes.subspan(unwritten, next - unwritten));
       unwritten = next + page.size();
     }
     next += page.size();
   }
-  writeAll(offset + unwritten, bytes.subspan(unwritten));
+  if (unwritten != bytes.size()) visit(offset + unwritten, bytes.subspan(unwritten));
 }
 
 void ScratchFile::writeAll(uint64_t offset, Bytes bytes) {

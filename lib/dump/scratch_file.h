@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "base/address.h"
@@ -17,6 +18,9 @@ class ScratchFile {
 
   /// Pages of zeros become holes.
   void write(uint64_t offset, Bytes bytes);
+  /// Calls `visit(offset, bytes)` for what lies between those holes.
+  static void forEachRunOfData(uint64_t offset, Bytes bytes,
+                               const std::function<void(uint64_t, Bytes)>& visit);
   void resize(uint64_t bytes);
   /// Opens the file for as long as this object lives.
   std::string path() const;

@@ -11,6 +11,7 @@
 #include "dump/archive_reader.h"
 #include "dump/limits.h"
 #include "dump/read_dump.h"
+#include "dump/write_behind.h"
 
 namespace jddr {
 namespace {
@@ -131,17 +132,19 @@ class Unpacker {
   /// Returns the path of the copy.
   std::string copyMember(ArchiveReader& reader, bool isWholeGzip) {
     ScratchFile& file = result_.files.emplace_back();
+    WriteBehind writer(file);
     uint64_t end = 0;
     uint32_t checksum = 0;
     refuseIfTooLarge(reader.memberBytes().value_or(0));
     while (const std::optional<ArchiveReader::Block> block = reader.nextBlock()) {
       end = block->offset + block->bytes.size();
       refuseIfTooLarge(end);
-      file.write(block->offset, block->bytes);
+      writer.write(block->offset, block->bytes);
       if (isWholeGzip) checksum = llvm::crc32(checksum, {block->bytes.data(), block->bytes.size()});
       const uint64_t consumed = std::max(reported_, outermost_.consumedBytes());
       progress_.advance(consumed - std::exchange(reported_, consumed));
     }
+    writer.finish();
     // After an error the rest is missing, and must not read as zeros.
     if (error_.empty()) error_ = reader.memberError();
     if (reader.error().empty() && reader.memberError().empty())

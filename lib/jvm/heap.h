@@ -48,7 +48,7 @@ struct Scan {
   Bytes bytes;        ///< From `next` to the span's end or the first gap. Read nothing past them.
   Address next = 0;   ///< In: where to start. Out: the first byte that was not passed.
   Address until = 0;  ///< Stop at the first object or hole that starts at or past this.
-  std::span<HeapObject> objects;  ///< Stop when this is full.
+  std::span<HeapObject> objects;  ///< Stop when this is full; if it is large, maybe sooner.
 
   size_t count = 0;        ///< Out: objects written.
   uint64_t freeBytes = 0;  ///< Out: holes, fillers and the originals of moved objects.

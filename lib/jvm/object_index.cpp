@@ -25,6 +25,22 @@ void ObjectIndex::refuseMore() {
       withCommas(kMaxObjects));
 }
 
+uint32_t ObjectIndex::appendWord(Word word) {
+  const uint32_t offered = bits::countOnes(word.bits);
+  if (word.first <= last_) {
+    const uint64_t passed = ((last_ - word.first) >> alignmentBits_) + 1;
+    word.bits = passed >= 64 ? 0 : word.bits >> passed << passed;
+    if (word.bits == 0) return offered;
+  }
+  const uint32_t count = bits::countOnes(word.bits);
+  if (pages_.empty() || word.first >> kPageBits != pages_.back())
+    pages_.push_back(word.first >> kPageBits);
+  if (uint64_t{size()} + count > kMaxObjects) refuseMore();
+  starts_.appendWord(positionIn(pages_.size() - 1, word.first) / 64, word.bits, count);
+  last_ = word.first + ((std::bit_width(word.bits) - uint64_t{1}) << alignmentBits_);
+  return offered - count;
+}
+
 void ObjectIndex::setPages(std::vector<uint64_t> pages) {
   pages_ = std::move(pages);
   finish();

@@ -30,6 +30,14 @@ class ObjectIndex {
     last_ = address;
     return true;
   }
+  /// Up to 64 starts: `first` + k * alignment for each bit k.
+  struct Word {
+    Address first = 0;  ///< A multiple of 64 * alignment.
+    uint64_t bits = 0;
+  };
+  unsigned alignmentBits() const { return alignmentBits_; }
+  /// As append() for each. Returns how many it left out, which are the first.
+  uint32_t appendWord(Word word);
   /// Call it after the last append() and before the first find().
   void finish();
 
@@ -63,7 +71,7 @@ class ObjectIndex {
   // starts().
   const RankedSet& starts() const { return starts_; }
   /// One that is no member, if no object can start there.
-  uint64_t positionOf(Address address) const {
+  [[gnu::always_inline]] uint64_t positionOf(Address address) const {
     const uint64_t entry = (address >> kPageBits) - firstPage_;
     if (entry >= directory_.size() || directory_[entry] == 0 || (address & alignmentMask_) != 0)
       return kNowhere;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "jvm/heap.h"
 
 namespace jddr {
@@ -24,22 +26,67 @@ struct PlainObject {
 
 constexpr uint64_t kPlainHeaderBytes = 24;
 
-/// The loop of every kernel. `decode(address, bytes, available)` returns the Step at `address`, and
-/// reads at most `available` bytes from `bytes`. `decodePlain(address, bytes)` is tried first. It
-/// may read kPlainHeaderBytes, and must be inlined: it is nearly all of a walk's time.
+/// Each header's address depends on the last one's contents, so the CPU cannot look ahead. Lanes
+/// step through adjacent stretches at once, from guessed starts, and their loads overlap.
+struct ScanLanes {
+  static constexpr size_t kCount = 4;
+  static constexpr size_t kBytes = 4096;
+  static constexpr size_t kObjects = 256;
+  static constexpr size_t kWindowBytes = kCount * kBytes;
+  static constexpr size_t kGuessBytes = 256;
+
+  /// Reads the plain objects from `address`, whose bytes are `window`, as far as all lanes can.
+  /// The first lane's go to `first`.
+  template <class DecodePlain>
+  [[gnu::noinline]] void step(const DecodePlain& shared, Address address, const uint8_t* window,
+                              HeapObject* first) {
+    const DecodePlain decodePlain = shared;  // The stores cannot alias a copy.
+    steps = 0;
+    std::array<uint64_t, kCount> at{};
+    for (size_t lane = 1; lane < kCount; ++lane) {
+      at[lane] = lane * kBytes;
+      while (decodePlain(address + at[lane], window + at[lane]).bytes == 0)
+        if ((at[lane] += 8) == lane * kBytes + kGuessBytes) return;
+    }
+    for (size_t count = 0; count < kObjects; ++count) {
+#pragma GCC unroll 4
+      for (size_t lane = 0; lane < kCount; ++lane) {
+        const uint64_t offset = at[lane];
+        if (offset >= (lane + 1) * kBytes) [[unlikely]] {
+          steps = count;
+          return;
+        }
+        __builtin_prefetch(window + offset + kWindowBytes);
+        const PlainObject plain = decodePlain(address + offset, window + offset);
+        if (plain.bytes - 1 >= kBytes) [[unlikely]] {
+          steps = count;
+          return;
+        }
+        (lane == 0 ? first[count] : later[lane - 1][count]) = {address + offset, plain.bytes,
+                                                               plain.classIndex, plain.length};
+        at[lane] = offset + plain.bytes;
+      }
+    }
+    steps = kObjects;
+  }
+
+  size_t steps;  ///< Of every lane.
+  std::array<std::array<HeapObject, kObjects>, kCount - 1> later;
+};
+
+/// Steps through a Scan one object at a time.
 template <class DecodePlain, class Decode>
-inline void runScan(Scan& scan, const DecodePlain& decodePlain, const Decode& decode) {
-  // Each header's address depends on the last one's contents, so the CPU cannot look ahead.
+[[gnu::noinline]] void scanUntil(Scan& scan, Address& next, Address until,
+                                 const DecodePlain& shared, const Decode& decode) {
+  const DecodePlain decodePlain = shared;
   constexpr size_t kPrefetchBytes = 2048;
   const Address spanEnd = scan.span->range.end;
   const Address bytesEnd = scan.next + scan.bytes.size();
-  const Address stop = std::min(scan.until, bytesEnd);
+  const Address stop = std::min(until, bytesEnd);
   const Address plainStop = std::min(stop, bytesEnd - std::min(bytesEnd, kPlainHeaderBytes));
-  HeapObject* out = scan.objects.data();
-  HeapObject* const full = out + scan.objects.size();
-  Address address = scan.next;
-  scan.freeBytes = 0;
-  scan.stuck = false;
+  HeapObject* out = scan.objects.data() + scan.count;
+  HeapObject* const full = scan.objects.data() + scan.objects.size();
+  Address address = next;
   while (address < stop && out != full) {
     const uint8_t* header = &scan.bytes[address - scan.next];
     for (; address < plainStop && out != full; ++out) {
@@ -62,8 +109,48 @@ inline void runScan(Scan& scan, const DecodePlain& decodePlain, const Decode& de
     }
     address += step.heapBytes;
   }
-  scan.next = address;
+  next = address;
   scan.count = static_cast<size_t>(out - scan.objects.data());
+}
+
+/// The loop of every kernel. `decode(address, bytes, available)` returns the Step at `address`, and
+/// reads at most `available` bytes from `bytes`. `decodePlain(address, bytes)` is tried first. It
+/// may read kPlainHeaderBytes, and must be inlined: it is nearly all of a walk's time.
+template <class DecodePlain, class Decode>
+inline void runScan(Scan& scan, const DecodePlain& decodePlain, const Decode& decode) {
+  const Address stop = std::min({scan.until, scan.next + scan.bytes.size(), scan.span->range.end});
+  Address address = scan.next;
+  scan.count = 0;
+  scan.freeBytes = 0;
+  scan.stuck = false;
+  const auto hasRoomFor = [&](size_t objects) {
+    return scan.count + objects < scan.objects.size();
+  };
+  const auto canStepLanes = [&] {
+    return !scan.stuck && hasRoomFor(ScanLanes::kCount * ScanLanes::kObjects) && address < stop &&
+           stop - address >= ScanLanes::kWindowBytes + ScanLanes::kBytes;
+  };
+  if (!canStepLanes()) scanUntil(scan, address, scan.until, decodePlain, decode);
+  ScanLanes lanes;
+  const auto pass = [&] {
+    scan.count += lanes.steps;
+    address = scan.objects[scan.count - 1].address + scan.objects[scan.count - 1].bytes;
+  };
+  while (canStepLanes()) {
+    const Address windowEnd = address + ScanLanes::kWindowBytes;
+    lanes.step(decodePlain, address, &scan.bytes[address - scan.next], &scan.objects[scan.count]);
+    if (lanes.steps != 0) pass();
+    // A lane counts only if the walk lands exactly on its start.
+    for (const auto& lane : lanes.later) {
+      if (lanes.steps == 0 || scan.stuck) break;
+      scanUntil(scan, address, lane[0].address, decodePlain, decode);
+      if (address != lane[0].address || !hasRoomFor(lanes.steps)) continue;
+      std::copy_n(lane.begin(), lanes.steps, &scan.objects[scan.count]);
+      pass();
+    }
+    if (!scan.stuck) scanUntil(scan, address, windowEnd, decodePlain, decode);
+  }
+  scan.next = address;
 }
 
 template <class Decode>

@@ -3,8 +3,8 @@
 namespace jddr {
 namespace {
 
-// A batch stays in the first-level cache until the sink has read it.
-constexpr size_t kBatchObjects = 512;
+// Room for the kernel's lanes. A batch stays in the nearest caches until the sink has read it.
+constexpr size_t kBatchObjects = 1536;
 // Fewer would take data for objects; more would lose the objects between two wounds.
 constexpr size_t kPlausibleRun = 3;
 // No header is longer. A walk that stops this near to a gap has met the gap, not damage.

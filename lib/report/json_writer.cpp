@@ -13,25 +13,32 @@ class JsonEmitter {
  public:
   explicit JsonEmitter(std::ostream& out) : out_(out) {}
 
-  void emit(const Value& value) { std::visit(*this, value.variant()); }
+  void emitWhole(const Value& value) {
+    emit(value);
+    flush();
+  }
 
-  void operator()(std::nullptr_t) { out_ << "null"; }
-  void operator()(bool value) { out_ << (value ? "true" : "false"); }
-  void operator()(int64_t value) { out_ << value; }
-  void operator()(uint64_t value) { out_ << value; }
-  void operator()(Value::Hex value) { out_ << '"' << hex(value.value) << '"'; }
-  void operator()(Value::Size value) { out_ << value.bytes; }
+  void operator()(std::nullptr_t) { text_ += "null"; }
+  void operator()(bool value) { text_ += value ? "true" : "false"; }
+  void operator()(int64_t value) { text_ += fmt::format_int(value).c_str(); }
+  void operator()(uint64_t value) { text_ += fmt::format_int(value).c_str(); }
+  void operator()(Value::Hex value) { quote(hex(value.value)); }
+  void operator()(Value::Size value) { (*this)(value.bytes); }
   void operator()(Value::Share value) { (*this)(value.fraction); }
 
   void operator()(const std::string& text) {
-    out_ << nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+    const auto isPlain = [](char each) {
+      return each >= ' ' && each <= '~' && each != '"' && each != '\\';
+    };
+    if (std::ranges::all_of(text, isPlain)) return quote(text);
+    text_ += nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   }
 
   void operator()(double value) {
     if (std::isfinite(value)) {
-      out_ << nlohmann::json(value);
+      text_ += nlohmann::json(value).dump();
     } else {  // JSON has no such numbers, so they are strings, spelt as Java spells them.
-      out_ << (std::isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
+      quote(std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
     }
   }
 
@@ -46,23 +53,34 @@ class JsonEmitter {
   void operator()(const Value::Record& record) {
     emitSequence("{}", record.size(), [&](size_t index) {
       (*this)(record[index].first);
-      out_ << ':';
+      text_ += ':';
       emit(record[index].second);
     });
   }
 
  private:
+  static constexpr size_t kFlushBytes = 64 << 10;
+
+  void emit(const Value& value) { std::visit(*this, value.variant()); }
+  void quote(std::string_view text) { text_.append(1, '"').append(text).push_back('"'); }
+  void flush() {
+    out_ << text_;
+    text_.clear();
+  }
+
   template <class EmitItem>
   void emitSequence(std::string_view brackets, size_t count, const EmitItem& emitItem) {
-    out_ << brackets[0];
+    text_ += brackets[0];
     for (size_t index = 0; index < count && out_; ++index) {
-      if (index != 0) out_ << ',';
+      if (index != 0) text_ += ',';
       emitItem(index);
+      if (text_.size() >= kFlushBytes) flush();
     }
-    out_ << brackets[1];
+    text_ += brackets[1];
   }
 
   std::ostream& out_;
+  std::string text_;
 };
 
 Value describeDiagnostics(const Diagnostics& diagnostics) {
@@ -85,13 +103,13 @@ void writeJson(std::ostream& out, const Report& report, const Diagnostics& diagn
                        {"complete", diagnostics.complete()},
                        {"diagnostics", describeDiagnostics(diagnostics)}};
   record.insert(record.end(), report.data().begin(), report.data().end());
-  JsonEmitter{out}(record);
+  JsonEmitter(out).emitWhole(std::move(record));
   out << '\n';
 }
 
 std::string toJson(const Value& value) {
   std::ostringstream json;
-  JsonEmitter(json).emit(value);
+  JsonEmitter(json).emitWhole(value);
   std::string safe;
   for (const char each : json.str()) safe += each == '<' ? "\\u003c" : std::string_view(&each, 1);
   return safe;

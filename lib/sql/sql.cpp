@@ -76,14 +76,62 @@ Statement prepare(sql::Database& database, const std::string& query) {
   }
 }
 
-SqlResult::Cell cellOf(sqlite3_stmt* statement, int column) {
-  switch (sqlite3_column_type(statement, column)) {
-    case SQLITE_NULL: return {};
-    case SQLITE_INTEGER: return int64_t{sqlite3_column_int64(statement, column)};
-    case SQLITE_FLOAT: return sqlite3_column_double(statement, column);
-    default: return std::string(sql::textIn(sqlite3_column_value(statement, column)));
+/// A query's rows, packed. They must wait, as an answer begins with whether it is complete.
+class KeptRows {
+ public:
+  explicit KeptRows(const MemoryBudget& budget) : bytes_(budget), starts_(budget) {}
+
+  size_t count() const { return starts_.size(); }
+
+  void add(sqlite3_stmt* statement) {
+    starts_.append(bytes_.size());
+    for (int column = 0; column < sqlite3_column_count(statement); ++column) {
+      const int type = sqlite3_column_type(statement, column);
+      put(static_cast<char>(type));
+      if (type == SQLITE_INTEGER) {
+        put(int64_t{sqlite3_column_int64(statement, column)});
+      } else if (type == SQLITE_FLOAT) {
+        put(sqlite3_column_double(statement, column));
+      } else if (type != SQLITE_NULL) {
+        const std::string_view text = sql::textIn(sqlite3_column_value(statement, column));
+        put(static_cast<uint32_t>(text.size()));
+        text.copy(bytes_.extend(text.size()), text.size());
+      }
+    }
   }
-}
+
+  std::vector<SqlResult::Cell> at(size_t row, size_t columns) const {
+    std::vector<SqlResult::Cell> cells(columns);
+    const char* next = &bytes_[starts_[row]];
+    for (SqlResult::Cell& cell : cells) {
+      const auto type = take<char>(next);
+      if (type == SQLITE_INTEGER) {
+        cell = take<int64_t>(next);
+      } else if (type == SQLITE_FLOAT) {
+        cell = take<double>(next);
+      } else if (type != SQLITE_NULL) {
+        const auto size = take<uint32_t>(next);
+        cell = std::string(std::exchange(next, next + size), size);
+      }
+    }
+    return cells;
+  }
+
+ private:
+  template <class T>
+  void put(T value) {
+    std::memcpy(bytes_.extend(sizeof value), &value, sizeof value);
+  }
+  template <class T>
+  static T take(const char*& next) {
+    T value;
+    std::memcpy(&value, std::exchange(next, next + sizeof value), sizeof value);
+    return value;
+  }
+
+  LargeArray<char> bytes_;
+  LargeArray<uint64_t> starts_;
+};
 
 /// Calls `visit` for each row, once `describe` has seen the columns.
 void runQuery(const Inquiry& inquiry, const SqlQuery& query,
@@ -112,10 +160,11 @@ SqlResult sql(const Inquiry& inquiry, const SqlQuery& query) {
                                 type != nullptr && type == sql::Column::kAddress});
     }
   };
-  runQuery(inquiry, query, describe, [&](sqlite3_stmt* statement) {
-    for (size_t column = 0; column < result.columns.size(); ++column)
-      result.cells.push_back(cellOf(statement, static_cast<int>(column)));
-  });
+  const auto kept = std::make_shared<KeptRows>(budgetForRows(inquiry.work));
+  runQuery(inquiry, query, describe, [&](sqlite3_stmt* statement) { kept->add(statement); });
+  result.rows = {kept->count(), [kept, columns = result.columns.size()](size_t row) {
+                   return kept->at(row, columns);
+                 }};
   return result;
 }
 

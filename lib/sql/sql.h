@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <variant>
 
 #include "analysis/answers/inquiry.h"
@@ -22,10 +21,8 @@ struct SqlResult {
     bool isAddress = false;  ///< It comes straight from a column that holds addresses.
   };
 
-  size_t rowCount() const { return columns.empty() ? 0 : cells.size() / columns.size(); }
-
   std::vector<Column> columns;
-  std::deque<Cell> cells;  ///< Row after row.
+  Rows<std::vector<Cell>> rows;
 };
 
 /// Runs one SELECT. Throws UsageError if it is wrong, or would do anything but read.

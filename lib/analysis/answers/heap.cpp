@@ -93,24 +93,34 @@ Objects objects(const Inquiry& inquiry, const ObjectsQuery& query) {
       query.liveOnly ? &markingOf(inquiry.session, inquiry.work) : markingIfReadable(inquiry);
   // In a damaged dump, what seems dead may be held by what was lost.
   const bool isWhole = inquiry.work.diagnostics.complete();
-  forEachObject(jvm, inquiry.work, maskOf(classes, selected), [&](const HeapObject& each) {
+  const auto describe = [&classes, marking, isWhole](const HeapObject& each) {
     FoundObject object{{each.address, &classes.all()[each.classIndex], each.bytes, each.length}};
-    if (const ObjectId id = marking != nullptr ? marking->graph().find(each.address) : kNoObject;
-        id != kNoObject)
-      object.live = marking->isLive(id);
+    const ObjectId id = marking != nullptr ? marking->graph().find(each.address) : kNoObject;
+    if (id != kNoObject && (isWhole || marking->isLive(id))) object.live = marking->isLive(id);
+    return object;
+  };
+  // The fields are read here for their damage, and again when their row is written.
+  const auto kept = std::make_shared<LargeArray<HeapObject>>(budgetForRows(inquiry.work));
+  forEachObject(jvm, inquiry.work, maskOf(classes, selected), [&](const HeapObject& each) {
+    const FoundObject object = describe(each);
     if (query.liveOnly && object.live != true) return true;
-    if (object.live == false && !isWhole) object.live.reset();
     inquiry.work.diagnostics.attempt("an object is left out", [&] {
       for (const FieldCondition& condition : conditions)
         if (!condition.holds(reader, contents, object)) return;
-      for (const FieldPath& path : paths)
-        object.values.push_back(fieldValueOf(reader, contents, path.read(reader, object)));
-      answer.found.push_back(std::move(object));
+      for (const FieldPath& path : paths) fieldValueOf(reader, contents, path.read(reader, object));
+      kept->append(each);
     });
-    return query.limit == 0 || answer.found.size() < query.limit;
+    return query.limit == 0 || kept->size() < query.limit;
   });
   for (const FieldCondition& condition : conditions) condition.checkUse(classes);
   for (const FieldPath& path : paths) path.checkSpelling(classes);
+  answer.found = {
+      kept->size(), [kept, describe, reader, contents, paths](size_t index) {
+        FoundObject object = describe((*kept)[index]);
+        for (const FieldPath& path : paths)
+          object.values.push_back(fieldValueOf(reader, contents, path.read(reader, object)));
+        return object;
+      }};
   return answer;
 }
 

@@ -47,7 +47,7 @@ struct FoundObject : Object {
 
 struct Objects {
   std::vector<std::string> fields;
-  std::vector<FoundObject> found;
+  Rows<FoundObject> found;
 };
 
 Objects objects(const Inquiry& inquiry, const ObjectsQuery& query);

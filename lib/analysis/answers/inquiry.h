@@ -48,8 +48,25 @@ std::vector<const Class*> classesPassing(const Inquiry& inquiry, std::string_vie
 /// Rows that are made as they are read, so that millions cost no memory. They read the session.
 template <class Row>
 struct Rows {
+  struct Iterator {
+    Row operator*() const { return rows->at(index); }
+    void operator++() { ++index; }
+    bool operator==(const Iterator&) const = default;
+
+    const Rows* rows;
+    size_t index;
+  };
+
+  Iterator begin() const { return {this, 0}; }
+  Iterator end() const { return {this, count}; }
+
   size_t count = 0;
   std::function<Row(size_t)> at;
 };
+
+/// For the rows of one answer. Past this they wait in a temporary file.
+inline MemoryBudget budgetForRows(const Work& work) {
+  return {std::min<uint64_t>(work.memoryLimitBytes, 64 << 20)};
+}
 
 }  // namespace jddr

@@ -9,13 +9,6 @@ namespace {
 constexpr uint32_t kNodesPerProgress = 1 << 16;
 constexpr std::string_view kDominatorSection = "dominators";
 
-bool needsHighWords(const ObjectTable& objects) {
-  uint64_t bytes = 0;
-  for (ObjectId object = 0; object < objects.size(); ++object)
-    bytes += objects.shapeOf(object).bytes;
-  return bytes > UINT32_MAX;
-}
-
 /// For each class, the index of the first that has its name.
 std::vector<uint32_t> namesakesOf(const std::vector<std::string>& names) {
   std::unordered_map<std::string_view, uint32_t> byName;
@@ -28,6 +21,11 @@ std::vector<uint32_t> namesakesOf(const std::vector<std::string>& names) {
 
 }  // namespace
 
+[[gnu::always_inline]] inline void DominatorTree::setRetained(Node node, uint64_t bytes) {
+  retainedLow_[node] = static_cast<uint16_t>(bytes < kLarge ? bytes : bytes % kLarge + kLarge);
+  if (bytes >= kLarge) retainedHigh_[node] = static_cast<uint32_t>(bytes / kLarge);
+}
+
 DominatorTree::DominatorTree(const Marking& marking, Work& work, const StoredSections& stored)
     : marking_(marking),
       dominators_(MemoryBudget()),
@@ -38,14 +36,16 @@ DominatorTree::DominatorTree(const Marking& marking, Work& work, const StoredSec
     return;
   const ObjectTable& objects = graph().objects();
   dominators_ = immediateDominators(marking, work);
-  retainedLow_ = LargeArray<uint32_t>(objects.budget(work), marking.nodeCount());
-  if (needsHighWords(objects))
-    retainedHigh_ = LargeArray<uint16_t>(objects.budget(work), marking.nodeCount());
+  retainedLow_ = LargeArray<uint16_t>(objects.budget(work), marking.nodeCount());
+  retainedHigh_ = LargeArray<uint32_t>(objects.budget(work), marking.nodeCount());
+  retainedHigh_.expectFewWrites();
   const auto last = static_cast<Node>(marking.nodeCount() - 1);
   work.progress.begin("Adding up retained sizes", last);
   forEachRange(work, last, [&](uint64_t first, uint64_t end) {
-    for (auto node = static_cast<Node>(first + 1); node <= end; ++node)
-      setRetained(node, objects.shapeOf(marking.objectOf(node)).bytes);
+    std::vector<uint32_t> shapes(end - first);
+    objects.findShapeIndexes(marking.objectsOf(first + 1, end + 1), shapes.data());
+    for (const uint32_t shape : shapes)
+      setRetained(static_cast<Node>(++first), objects.shapes()[shape].bytes);
   });
   for (Node node = last; node != kRootNode; --node) {
     setRetained(dominators_[node], retainedBytes(dominators_[node]) + retainedBytes(node));
@@ -56,11 +56,6 @@ DominatorTree::DominatorTree(const Marking& marking, Work& work, const StoredSec
 void DominatorTree::save(SectionWriter& index) const {
   index.section(kDominatorSection, graph().fingerprint(), dominators_, retainedLow_, retainedHigh_,
                 largestChildren(kRootNode));
-}
-
-void DominatorTree::setRetained(Node node, uint64_t bytes) {
-  retainedLow_[node] = static_cast<uint32_t>(bytes);
-  if (!retainedHigh_.empty()) retainedHigh_[node] = static_cast<uint16_t>(bytes >> 32);
 }
 
 std::vector<Node> DominatorTree::unsortedChildren(Node parent) const {

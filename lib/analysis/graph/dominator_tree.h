@@ -39,7 +39,8 @@ class DominatorTree {
   /// kRootNode for the top level. A dominator is a lower node than those it dominates.
   Node dominatorOf(Node node) const { return dominators_[node]; }
   uint64_t retainedBytes(Node node) const {
-    return retainedLow_[node] | (retainedHigh_.empty() ? 0 : uint64_t{retainedHigh_[node]} << 32);
+    const uint64_t low = retainedLow_[node];
+    return low < kLarge ? low : low - kLarge + retainedHigh_[node] * kLarge;
   }
   uint64_t liveBytes() const { return retainedBytes(kRootNode); }
   Tally liveHeap() const { return {marking_.nodeCount() - 1, liveBytes()}; }
@@ -63,12 +64,15 @@ class DominatorTree {
   std::vector<uint64_t> retainedByGroup(const std::vector<std::string>& names, Work& work) const;
 
  private:
+  /// Few objects retain this much. Theirs is the top bit of the low part, and a high part.
+  static constexpr uint64_t kLarge = 1 << 15;
+
   void setRetained(Node node, uint64_t bytes);
 
   const Marking& marking_;
   LargeArray<Node> dominators_;
-  LargeArray<uint32_t> retainedLow_;
-  LargeArray<uint16_t> retainedHigh_;  ///< Empty for a heap of under 4 GiB.
+  LargeArray<uint16_t> retainedLow_;
+  LargeArray<uint32_t> retainedHigh_;
   LargestChildren storedTop_;
 };
 

@@ -35,9 +35,11 @@ std::vector<ScanTask> planScan(const ObjectTable& objects, const Bitmap* sources
 std::vector<ObjectId> sourcesOf(const ScanTask& task, const ObjectTable& objects,
                                 const Bitmap* sources) {
   if (task.slice) return {static_cast<ObjectId>(task.firstObject)};
-  std::vector<ObjectId> ids;
+  std::vector<ObjectId> ids(kObjectsPerScan);
+  size_t count = 0;
   const auto add = [&](ObjectId id) {
-    if (!objects.longArrays().has(id)) ids.push_back(id);
+    ids[count] = id;
+    count += objects.longArrays().has(id) ? 0U : 1U;
   };
   const uint64_t end = std::min<uint64_t>(task.firstObject + kObjectsPerScan, objects.size());
   if (sources != nullptr) {
@@ -45,6 +47,7 @@ std::vector<ObjectId> sourcesOf(const ScanTask& task, const ObjectTable& objects
   } else {
     for (uint64_t id = task.firstObject; id < end; ++id) add(static_cast<ObjectId>(id));
   }
+  ids.resize(count);
   return ids;
 }
 
@@ -87,77 +90,98 @@ EdgeReader::EdgeReader(const ObjectGraph& graph, SlotFilter filter, Visit visit)
       model_(graph.model()),
       filter_(filter),
       visit_(std::move(visit)),
-      slots_(graph.slots()),
-      starts_(objects_.index().starts()) {}
+      slots_(graph.slots()) {}
 
-// Three stages, each kLookAhead objects behind the last: ask for an object's index entries, ask
-// for the object, and read it.
 void EdgeReader::read(std::span<const ObjectId> sources, ElementRange elements) {
   sources_ = sources;
-  std::array<Located, kLookAhead> located;
-  for (size_t next = 0; next < std::min(kLookAhead, sources.size()); ++next)
-    located[next] = locate(sources[next]);
-  for (size_t source = 0; source < sources.size(); ++source) {
-    if (source + 2 * kLookAhead < sources.size()) {
-      objects_.prefetchShapeOf(sources[source + 2 * kLookAhead]);
-      objects_.index().starts().prefetchRank(sources[source + 2 * kLookAhead]);
-      if (records_ != nullptr) records_->low.prefetch(sources[source + 2 * kLookAhead]);
-    }
-    Located& object = located[source % kLookAhead];
-    readObject(static_cast<uint32_t>(source), object, elements);
-    if (source + kLookAhead < sources.size()) object = locate(sources[source + kLookAhead]);
+  for (size_t first = 0; first < sources.size(); first += kBatchObjects) {
+    const std::span<Located> objects =
+        choose(first, std::min(kBatchObjects, sources.size() - first));
+    locate(objects);
+    readObjects(objects, elements);
   }
   flush();
 }
 
-/// The address is left out if it is of no use and would take a search.
-[[gnu::always_inline]] inline EdgeReader::Located EdgeReader::locate(ObjectId id) {
-  const ObjectShape shape = objects_.classAndLengthOf(id);
-  Located object{{0, shape.bytes, shape.classIndex, shape.length}, nullptr};
-  if (starts_.isNext(id) || graph_.slots().hasSlots(shape.classIndex)) {
-    object.address = objects_.index().addressAt(starts_.member(id));
-    if (records_ == nullptr) {
-      graph_.slots().prefetch(object);
-    } else {
-      object.fields = graph_.slots().prefetchRecord(*records_, id, shape.classIndex);
-    }
+std::span<EdgeReader::Located> EdgeReader::choose(size_t first, size_t count) {
+  std::array<uint32_t, kBatchObjects> shapeIndexes;
+  objects_.findShapeIndexes(sources_.subspan(first, count), shapeIndexes.data());
+  const ObjectShape* const shapes = objects_.shapes().data();
+  const bool wantsAll = filter_ == SlotFilter::all;
+  Located* next = located_.data();
+  for (size_t index = 0; index < count; ++index) {
+    const ObjectShape& shape = shapes[shapeIndexes[index]];
+    *next = {{0, shape.bytes, shape.classIndex, shape.length},
+             nullptr,
+             static_cast<uint32_t>(first + index)};
+    next += graph_.mayHaveEdges(shape.classIndex) || wantsAll ? 1 : 0;
   }
-  return object;
+  return {located_.data(), next};
 }
 
-[[gnu::always_inline]] inline void EdgeReader::readObject(uint32_t source, const Located& object,
-                                                          ElementRange elements) {
-  const auto add = [&](ObjectId target, uint64_t contents) {
-    edges_[count_] = {source, target};
-    contents_[count_] = contents;
-    if (++count_ == kBatchEdges) [[unlikely]]
-      flush();
-  };
-  if (elements.first == 0)
-    for (const ImpliedEdge& edge : graph_.impliedEdgesOf(sources_[source])) add(edge.to, 0);
-  try {
-    slots_.forEach(
-        object, filter_, [&](Address, uint64_t contents, uint32_t) { add(kNoObject, contents); },
-        elements, object.fields);
-  } catch (const CorruptData& damage) {
-    damage_.merge({1, object.address, damage.what()});
+void EdgeReader::locate(std::span<Located> objects) {
+  const ObjectIndex& index = objects_.index();
+  const ObjectId* const ids = sources_.data();
+  for (const Located& object : objects) {
+    index.starts().prefetchRank(ids[object.source]);
+    if (records_ != nullptr) records_->low.prefetch(ids[object.source]);
   }
-  const ObjectId mirror = filter_ == SlotFilter::all ? graph_.mirrorOf(object.classIndex)
-                                                     : graph_.unrootedMirrorOf(object.classIndex);
-  if (mirror != kNoObject && elements.first == 0) add(mirror, 0);
+  const ReferenceSlots& slots = graph_.slots();
+  HeapBytes::Window window = window_;
+  for (Located& object : objects) {
+    const ObjectId id = ids[object.source];
+    object.address = index.addressAt(index.starts().member(id));
+    object.fields = records_ == nullptr
+                        ? slots.prefetchFields(object.address, object.classIndex, window)
+                        : slots.prefetchRecord(*records_, id, object.classIndex);
+  }
+  window_ = window;
+}
+
+void EdgeReader::readObjects(std::span<const Located> objects, ElementRange elements) {
+  size_t count = count_;
+  for (const Located& object : objects) {
+    const auto add = [&](ObjectId target, uint64_t contents) __attribute__((always_inline)) {
+      edges_[count] = {object.source, target};
+      contents_[count] = contents;
+      if (++count == kBatchEdges) [[unlikely]] {
+        count_ = std::exchange(count, 0);
+        flush();
+      }
+    };
+    if (graph_.mayHaveImpliedEdges(object.classIndex) && elements.first == 0) [[unlikely]]
+      for (const ImpliedEdge& edge : graph_.impliedEdgesOf(sources_[object.source]))
+        add(edge.to, 0);
+    try {
+      slots_.forEach(
+          object, filter_,
+          [&](Address, uint64_t contents, uint32_t)
+              __attribute__((always_inline)) { add(kNoObject, contents); },
+          elements, object.fields);
+    } catch (const CorruptData& damage) {
+      damage_.merge({1, object.address, damage.what()});
+    }
+    const ObjectId mirror = filter_ == SlotFilter::all ? graph_.mirrorOf(object.classIndex)
+                                                       : graph_.unrootedMirrorOf(object.classIndex);
+    if (mirror != kNoObject && elements.first == 0) add(mirror, 0);
+  }
+  count_ = count;
 }
 
 void EdgeReader::flush() {
   constexpr uint64_t kNull = UINT64_MAX - 1;  // No position.
   const ObjectIndex& index = objects_.index();
+  const RankedSet& starts = index.starts();
   const std::span<uint64_t> slots(contents_.data(), std::exchange(count_, 0));
   model_.decodeSlots(slots);
-  for (uint64_t& slot : slots) slot = slot == 0 ? kNull : index.positionOf(slot);
+  for (uint64_t& slot : slots) {
+    slot = slot == 0 ? kNull : index.positionOf(slot);
+    starts.prefetchValue(slot);
+  }
   size_t kept = 0;
   for (size_t i = 0; i < slots.size(); ++i) {
-    if (i + 2 * kLookAhead < slots.size()) index.starts().prefetchValue(slots[i + 2 * kLookAhead]);
     Edge edge = edges_[i];
-    if (slots[i] != kNull) edge.to = index.starts().rankOf(slots[i]);
+    if (slots[i] != kNull) edge.to = starts.rankOf(slots[i]);
     if (edge.to != kNoObject) [[likely]] {
       edges_[kept++] = edge;
     } else if (slots[i] != kNull && !graph_.mayDangle(sources_[edge.from]) &&

@@ -53,13 +53,17 @@ class EdgeReader {
 
  private:
   static constexpr size_t kBatchEdges = 1024;
+  static constexpr size_t kBatchObjects = 256;
 
   struct Located : HeapObject {
-    const uint8_t* fields;  ///< In a heap dump.
+    const uint8_t* fields;  ///< Null if SlotReader has to find them.
+    uint32_t source;
   };
 
-  Located locate(ObjectId id);
-  void readObject(uint32_t source, const Located& object, ElementRange elements);
+  /// Those that may have edges. They have no address yet.
+  std::span<Located> choose(size_t first, size_t count);
+  void locate(std::span<Located> objects);
+  void readObjects(std::span<const Located> objects, ElementRange elements);
   void flush();
 
   const ObjectGraph& graph_;
@@ -70,7 +74,8 @@ class EdgeReader {
   Visit visit_;
   SlotReader slots_;
   std::span<const ObjectId> sources_;
-  RankedSet::Cursor starts_;
+  HeapBytes::Window window_;
+  std::array<Located, kBatchObjects> located_;
   size_t count_ = 0;
   std::array<Edge, kBatchEdges> edges_;         ///< Those from slots have no `to` until flush().
   std::array<uint64_t, kBatchEdges> contents_;  ///< Of those slots; 0 for the other edges.

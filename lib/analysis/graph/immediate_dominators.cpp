@@ -15,17 +15,14 @@ struct Hoisting {
       : marking(marking),
         budget(marking.graph().objects().budget(work)),
         objectCount(marking.graph().objects().size()),
-        parents(marking.parents(budget)),
+        parents(marking.parents(budget, work.jobs)),
         nodes(budget, objectCount),
         unsettled(budget, marking.shared()),
         sources(budget, objectCount),
         moved(budget, marking.nodeCount()),
         opened(budget, marking.nodeCount()),
         abandoned(budget, marking.nodeCount()) {
-    forEachRange(work, marking.nodeCount() - 1, [&](uint64_t first, uint64_t end) {
-      for (auto node = static_cast<Node>(first + 1); node <= end; ++node)
-        nodes[marking.objectOf(node)] = node;
-    });
+    findSources(work);
     // A local hangs below its thread, which was marked before it, unless another root has it too.
     const auto holderOf = [&](const GraphRoot& root) {
       return root.holder == kNoObject ? kRootNode : nodes[root.holder];
@@ -36,6 +33,28 @@ struct Hoisting {
       if (parents[nodes[root.id]] != holderOf(root)) parents[nodes[root.id]] = kRootNode;
     for (const GraphRoot& root : marking.graph().roots())
       if (parents[nodes[root.id]] == kRootNode) unsettled.removeAlone(root.id);
+  }
+
+  /// Most objects have one referrer, which is their dominator. Only the rest, and the objects
+  /// that refer to them, take part.
+  void findSources(Work& work) {
+    if (marking.rejoining().count() < marking.nodeCount() / kFewEnough) nodes.expectFewWrites();
+    const auto number = [&](Node node) {
+      __atomic_store_n(&nodes[marking.objectOf(node)], node, __ATOMIC_RELAXED);
+    };
+    const auto addSource = [&](Node node) {
+      if (node == kRootNode) return;
+      number(node);
+      sources.add(marking.objectOf(node));
+    };
+    forEachRange(work, marking.nodeCount(), [&](uint64_t first, uint64_t end) {
+      marking.rejoining().forEach(first, end, addSource);
+      for (auto node = static_cast<Node>(std::max<uint64_t>(first, 1)); node < end; ++node) {
+        if (!marking.shared().has(marking.objectOf(node)) && !marking.isRoot(node)) continue;
+        number(node);
+        addSource(parents[node]);
+      }
+    });
   }
 
   Node parentOf(Node node) const { return __atomic_load_n(&parents[node], __ATOMIC_RELAXED); }
@@ -59,7 +78,7 @@ struct Hoisting {
   MemoryBudget budget;
   uint32_t objectCount;
   LargeArray<Node> parents;
-  LargeArray<Node> nodes;  ///< By object.
+  LargeArray<Node> nodes;  ///< By object, for roots, shared objects and sources.
   // Sets of objects.
   Bitmap unsettled;
   Bitmap sources;  ///< Those that the last pass found to refer to an unsettled one.
@@ -160,7 +179,7 @@ void ripple(Hoisting& tree, Work& work) {
 void hoist(Hoisting& tree, Work& work) {
   const uint64_t few = tree.marking.nodeCount() / kFewEnough;
   for (unsigned pass = 0; pass < kMaxPasses; ++pass) {
-    const Bitmap sources(tree.budget, pass == 0 ? tree.marking.live() : tree.sources);
+    const Bitmap sources(tree.budget, tree.sources);
     tree.sources.clear();
     tree.opened.clear();
     tree.abandoned.clear();
@@ -185,16 +204,19 @@ void anchorSources(Hoisting& tree) {
   Bitmap anchors(tree.budget, tree.parents.size());
   tree.unsettled.forEach(
       [&](ObjectId object) { addWithAncestors(anchors, tree.parents, tree.nodes[object]); });
+  Bitmap anchored = Bitmap::sparse(tree.budget, tree.parents.size());
   const auto above = [&](Node node) {
     const Node parent = tree.parents[node];
-    return anchors.has(parent) ? parent : tree.nodes[tree.marking.objectOf(parent)];
+    return anchored.has(parent) ? tree.nodes[tree.marking.objectOf(parent)] : parent;
   };
   tree.sources.forEach([&](ObjectId source) {
     Node anchor = tree.nodes[source];
     while (!anchors.has(anchor)) anchor = above(anchor);
     // Those on the way get it too, so that a long chain is climbed only once.
-    for (Node node = tree.nodes[source]; node != anchor; node = above(node))
+    for (Node node = tree.nodes[source]; node != anchor; node = above(node)) {
       tree.nodes[tree.marking.objectOf(node)] = anchor;
+      anchored.addAlone(node);
+    }
   });
 }
 

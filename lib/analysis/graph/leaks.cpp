@@ -7,6 +7,7 @@
 
 #include "analysis/graph/owners.h"
 #include "analysis/threads/thread_set.h"
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace jddr {
@@ -30,6 +31,25 @@ struct Candidate {
 
   bool isAlwaysNamed() const { return !definedClass.empty(); }
 };
+
+/// Calls `visit(first, shapeIndexes)` for runs of nodes, in order. The shapes are found in
+/// parallel.
+template <class Visit>
+void forEachNodeInOrder(const Marking& marking, Work& work, const Visit& visit) {
+  constexpr uint64_t kRunNodes = 1 << 14;
+  std::vector<std::vector<uint32_t>> runs((marking.nodeCount() - 1 + kRunNodes - 1) / kRunNodes);
+  const auto findShapes = [&](size_t run) {
+    const uint64_t first = 1 + run * kRunNodes;
+    const auto objects = marking.objectsOf(first, std::min(first + kRunNodes, marking.nodeCount()));
+    runs[run].resize(objects.size());
+    marking.graph().objects().findShapeIndexes(objects, runs[run].data());
+  };
+  parallelInOrder(work.jobs, runs.size(), findShapes, [&](size_t run) {
+    visit(static_cast<Node>(1 + run * kRunNodes), std::exchange(runs[run], {}));
+    work.progress.advance(0);
+    return true;
+  });
+}
 
 class SuspectFinder {
  public:
@@ -87,7 +107,8 @@ class SuspectFinder {
   std::vector<Candidate> numerousInstances() const {
     std::vector<Candidate> byClass(graph_.jvm().classes().all().size(), {SuspectKind::instances});
     for (Node node = 1; node < tree_.marking().nodeCount(); ++node)
-      if (const auto index = classIfSmallAtTop(node)) count(byClass[*index], node);
+      if (tree_.dominatorOf(node) == kRootNode)
+        if (const auto index = classIfSmallAtTop(node)) count(byClass[*index], node);
     for (uint32_t index = 0; index < byClass.size(); ++index)
       if (byClass[index].instances != 0) byClass[index].classes = {index};
     std::erase_if(byClass, [&](const Candidate& each) { return each.retainedBytes < minBytes_; });
@@ -188,7 +209,6 @@ class SuspectFinder {
     const Classes& classes = graph_.jvm().classes();
     // Each holds 1 + a candidate's index, or 0.
     LargeArray<uint8_t> ofNode(objects.budget(work_), marking.nodeCount());
-    LargeArray<uint8_t> ofObject(objects.budget(work_), objects.size());
     std::vector<uint8_t> ofClass(classes.all().size());
     for (size_t index = 0; index < candidates_.size(); ++index) {
       for (const Node member : candidates_[index].members)
@@ -196,20 +216,32 @@ class SuspectFinder {
       for (const uint32_t klass : candidates_[index].classes)
         ofClass[klass] = static_cast<uint8_t>(index + 1);
     }
-    for (Node node = 1; node < marking.nodeCount(); ++node) {
-      if (ofNode[node] == 0) {
-        const std::optional<uint32_t> klass = classIfSmallAtTop(node);
-        ofNode[node] = klass ? ofClass[*klass] : ofNode[tree_.dominatorOf(node)];
+    // By candidate, and then by shape.
+    std::vector<std::vector<uint32_t>> counts(candidates_.size() + 1,
+                                              std::vector<uint32_t>(objects.shapes().size()));
+    forEachNodeInOrder(marking, work_, [&](Node node, std::span<const uint32_t> shapes) {
+      uint8_t* const owners = ofNode.begin();
+      for (const uint32_t shape : shapes) {
+        uint8_t owner = owners[node];
+        if (owner == 0) {
+          const Node dominator = tree_.dominatorOf(node);
+          const auto klass = dominator == kRootNode ? classIfSmallAtTop(node) : std::nullopt;
+          owner = klass ? ofClass[*klass] : owners[dominator];
+        }
+        owners[node++] = owner;
+        ++counts[owner][shape];
       }
-      ofObject[marking.objectOf(node)] = ofNode[node];
-    }
-    std::vector<std::vector<Tally>> tallies(candidates_.size() + 1,
-                                            std::vector<Tally>(classes.all().size()));
-    for (ObjectId id = 0; id < objects.size(); ++id)
-      tallies[ofObject[id]][objects.shapeOf(id).classIndex] += {1, objects.shapeOf(id).bytes};
+    });
     std::vector<Histogram> holdings;
-    for (size_t index = 1; index < tallies.size(); ++index)
-      holdings.push_back(makeHistogram(classes, tallies[index]));
+    for (size_t index = 1; index < counts.size(); ++index) {
+      std::vector<Tally> tallies(classes.all().size());
+      for (size_t shape = 0; shape < objects.shapes().size(); ++shape) {
+        const uint64_t count = counts[index][shape];
+        tallies[objects.shapes()[shape].classIndex] +=
+            {count, count * objects.shapes()[shape].bytes};
+      }
+      holdings.push_back(makeHistogram(classes, tallies));
+    }
     return holdings;
   }
 

@@ -1,12 +1,14 @@
 #include "analysis/graph/marking.h"
 
+#include <queue>
+
 #include "analysis/graph/edge_reader.h"
 #include "base/parallel.h"
 
 namespace jddr {
 namespace {
 
-constexpr uint64_t kNodesPerTask = 2048;
+constexpr uint64_t kNodesPerTask = 4096;
 constexpr uint64_t kMaxTasksPerWave = 4096;
 constexpr std::string_view kMarkingSection = "marking";
 
@@ -61,9 +63,10 @@ class Marking::Search {
     return limits_.barriers != nullptr && object != kNoObject && limits_.barriers->has(object);
   }
 
-  bool mark(Node parent, ObjectId object) {
+  [[gnu::always_inline]] bool mark(Node parent, ObjectId object) {
     if (marking_.live_.has(object)) {
       marking_.shared_.add(object);
+      marking_.rejoining_.add(parent);
       return false;
     }
     if (object == limits_.barrier || isBarred(object)) return false;
@@ -72,21 +75,20 @@ class Marking::Search {
       marking_.parents_.append(lastParent_ = parent);
       marking_.firstChildren_.append(tail_);
     }
+    if (objects_.longArrays().has(object)) [[unlikely]]
+      longArrays_.push(tail_);
     marking_.order_[tail_++] = object;
     return true;
   }
 
-  bool isLongArray(uint64_t node) const { return objects_.longArrays().has(marking_.order_[node]); }
-  std::span<const ObjectId> objectsOf(uint64_t first, uint64_t end) const {
-    return {marking_.order_.begin() + first, marking_.order_.begin() + end};
-  }
+  /// Where the nodes from `head_` on end, or come to a long array.
+  uint64_t endOfShortObjects() const { return longArrays_.empty() ? tail_ : longArrays_.front(); }
 
   // A linked list gives one node at a time, for which threads would cost more than the work.
   void runInline() {
-    uint64_t end = head_;
-    while (end < tail_ && !isLongArray(end)) ++end;
+    const uint64_t end = endOfShortObjects();
     if (end == head_) return runWave();
-    inlineReader_.read(objectsOf(head_, end));
+    inlineReader_.read(marking_.objectsOf(head_, end));
     head_ = end;
     if (head_ - reported_ >= kNodesPerTask) reportProgress(head_);
   }
@@ -105,11 +107,12 @@ class Marking::Search {
     std::vector<MarkTask> tasks;
     while (head_ < tail_ && tasks.size() < kMaxTasksPerWave) {
       const uint64_t first = head_;
-      while (head_ < std::min(tail_, first + kNodesPerTask) && !isLongArray(head_)) ++head_;
+      head_ = std::min(endOfShortObjects(), first + kNodesPerTask);
       if (head_ != first) {
         tasks.push_back({first, head_});
         continue;
       }
+      longArrays_.pop();
       const uint32_t length = objects_.shapeOf(marking_.order_[head_++]).length;
       for (uint64_t element = 0; element < length; element += kSliceElements)
         tasks.push_back({first, head_, {element, element + kSliceElements}});
@@ -131,11 +134,13 @@ class Marking::Search {
       };
       const std::span<Edge> found = keepIf(edges, isNew);
       task.found.insert(task.found.end(), found.begin(), found.end());
+      marking_.rejoining_.addEach(std::span(marked.data(), nextMarked),
+                                  [&](const Edge& edge) { return task.first + edge.from; });
       const auto isUnshared = [&](const Edge& edge) { return !marking_.shared_.has(edge.to); };
       for (const Edge& edge : keepIf(std::span(marked.data(), nextMarked), isUnshared))
         marking_.shared_.add(edge.to);
     });
-    reader.read(objectsOf(task.first, task.end), task.elements);
+    reader.read(marking_.objectsOf(task.first, task.end), task.elements);
     task.damage = reader.damage();
   }
 
@@ -158,6 +163,7 @@ class Marking::Search {
   uint64_t head_ = 1;  ///< The first node whose references are still to be read.
   uint64_t tail_ = 1;
   uint64_t reported_ = 1;
+  std::queue<uint64_t> longArrays_;  ///< Their nodes, from `head_` on.
   size_t goalsMet_ = 0;
   Node lastParent_ = UINT32_MAX;
 };
@@ -166,6 +172,7 @@ Marking::Marking(const ObjectGraph& graph)
     : graph_(graph),
       live_({}, 0),
       shared_({}, 0),
+      rejoining_({}, 0),
       order_(MemoryBudget()),
       parents_(MemoryBudget()),
       firstChildren_(MemoryBudget()) {}
@@ -178,21 +185,22 @@ Marking::Marking(const ObjectGraph& graph, Work& work, const MarkingLimits& limi
 
 Marking::Marking(const ObjectGraph& graph, const StoredSections& stored, Work& work)
     : Marking(graph) {
-  if (!stored.load(kMarkingSection, graph.fingerprint(), work, live_, shared_, order_, roots_,
-                   parents_, firstChildren_, damage_))
+  if (!stored.load(kMarkingSection, graph.fingerprint(), work, live_, shared_, rejoining_, order_,
+                   roots_, parents_, firstChildren_, damage_))
     search(work, {});
   work.diagnostics.merge(damage_);
 }
 
 void Marking::save(SectionWriter& index) const {
-  index.section(kMarkingSection, graph_.fingerprint(), live_, shared_, order_, roots_, parents_,
-                firstChildren_, damage_);
+  index.section(kMarkingSection, graph_.fingerprint(), live_, shared_, rejoining_, order_, roots_,
+                parents_, firstChildren_, damage_);
 }
 
 void Marking::search(Work& work, const MarkingLimits& limits) {
   const MemoryBudget budget = graph_.objects().budget(work);
   live_ = Bitmap(budget, graph_.objects().size());
-  shared_ = Bitmap(budget, graph_.objects().size());
+  shared_ = Bitmap::sparse(budget, graph_.objects().size());
+  rejoining_ = Bitmap::sparse(budget, uint64_t{graph_.objects().size()} + 1);
   order_ = LargeArray<ObjectId>(budget, uint64_t{graph_.objects().size()} + 1);
   parents_ = RankedSet(budget);
   firstChildren_ = RankedSet(budget);
@@ -220,14 +228,22 @@ std::vector<Node> Marking::nodesOf(std::span<const ObjectId> objects) const {
   return nodes;
 }
 
-LargeArray<Node> Marking::parents(const MemoryBudget& budget) const {
+LargeArray<Node> Marking::parents(const MemoryBudget& budget, unsigned jobs) const {
+  constexpr uint64_t kNodesAtOnce = 1 << 19;
   LargeArray<Node> parents(budget, nodeCount());
-  Node parent = kRootNode;
-  for (uint64_t node = 2; node < nodeCount(); ++node) {
-    if (firstChildren_.has(node))
-      while (!parents_.has(++parent)) continue;
-    parents[node] = parent;
-  }
+  parallelFor(jobs, (nodeCount() + kNodesAtOnce - 1) / kNodesAtOnce, [&](size_t part) {
+    const uint64_t first = std::max<uint64_t>(part * kNodesAtOnce, 1);
+    const uint64_t end = std::min((part + 1) * kNodesAtOnce, nodeCount());
+    if (first == end) return;
+    RankedSet::Cursor cursor(parents_);
+    uint32_t family = firstChildren_.countBelow(first + 1) - 1;
+    auto parent = static_cast<Node>(cursor.member(family));
+    for (uint64_t node = first; node < end; ++node) {
+      if (node != first && firstChildren_.has(node))
+        parent = static_cast<Node>(cursor.member(++family));
+      parents[node] = parent;
+    }
+  });
   return parents;
 }
 

@@ -34,12 +34,19 @@ class Marking {
   /// The objects that more than one root or reference leads to.
   const Bitmap& shared() const { return shared_; }
 
+  /// The nodes with a reference to an object that had been marked already.
+  const Bitmap& rejoining() const { return rejoining_; }
+
   /// The references that could not be followed.
   const Diagnostics& damage() const { return damage_; }
 
   /// With kRootNode.
   uint64_t nodeCount() const { return order_.size(); }
   ObjectId objectOf(Node node) const { return order_[node]; }
+  /// Of the nodes [first, end).
+  std::span<const ObjectId> objectsOf(uint64_t first, uint64_t end) const {
+    return {order_.begin() + first, order_.begin() + end};
+  }
   /// kRootNode for a dead object. This searches every node, so ask for many objects at once.
   std::vector<Node> nodesOf(std::span<const ObjectId> objects) const;
   Node nodeOf(ObjectId object) const;
@@ -53,7 +60,7 @@ class Marking {
   /// For such a node.
   const GraphRoot& rootOf(Node node) const { return graph_.roots()[roots_[node - 1]]; }
   /// The parent of every node.
-  LargeArray<Node> parents(const MemoryBudget& budget) const;
+  LargeArray<Node> parents(const MemoryBudget& budget, unsigned jobs = 1) const;
 
  private:
   class Search;
@@ -64,6 +71,7 @@ class Marking {
   const ObjectGraph& graph_;
   Bitmap live_;
   Bitmap shared_;
+  Bitmap rejoining_;
   LargeArray<ObjectId> order_;
   std::vector<uint32_t> roots_;  ///< Indexes into ObjectGraph::roots().
   // Siblings are adjacent and in their parents' order, so two sets describe the whole tree.

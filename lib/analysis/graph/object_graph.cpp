@@ -42,7 +42,7 @@ ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work, const StoredSections& store
       model_(jvm.objects()),
       objects_(jvm, work, stored),
       slots_(jvm),
-      hasImplied_(objects_.budget(work), objects_.size()) {
+      hasImplied_(Bitmap::sparse(objects_.budget(work), objects_.size())) {
   for (const Class& klass : classes_) {
     mirrors_.push_back(find(klass.mirror));
     if (mirrors_.back() != kNoObject && klass.state != ClassState::replaced)
@@ -66,11 +66,17 @@ ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work, const StoredSections& store
   std::ranges::stable_sort(implied_, {}, &ImpliedEdge::from);
   addRoots(std::move(roots), work.diagnostics);
 
-  Bitmap rooted(objects_.budget(work), objects_.size());
+  Bitmap rooted = Bitmap::sparse(objects_.budget(work), objects_.size());
   for (const GraphRoot& root : roots_)
     if (root.isLasting()) rooted.addAlone(root.id);
   for (const ObjectId mirror : mirrors_)
     unrootedMirrors_.push_back(mirror == kNoObject || rooted.has(mirror) ? kNoObject : mirror);
+  for (const Class& klass : classes_) {
+    const bool hasOwn = slots_.hasSlots(klass.index) || unrootedMirrors_[klass.index] != kNoObject;
+    edgeKinds_.push_back(hasOwn ? kOwnEdges : 0);
+  }
+  for (const ImpliedEdge& edge : implied_)
+    edgeKinds_[objects_.shapeOf(edge.from).classIndex] |= kImpliedEdges;
   fingerprint_ = makeFingerprint();
   if (lacksRoots) addInferredRoots(work, stored);
 }

@@ -87,6 +87,13 @@ class ObjectGraph {
   /// The same, but kNoObject if it is a lasting root, as no reference to one changes any answer.
   ObjectId unrootedMirrorOf(uint32_t classIndex) const { return unrootedMirrors_[classIndex]; }
 
+  /// Whether any instance can have an edge: in a slot, an implied one, or to its class unless that
+  /// is a lasting root.
+  bool mayHaveEdges(uint32_t classIndex) const { return edgeKinds_[classIndex] != 0; }
+  bool mayHaveImpliedEdges(uint32_t classIndex) const {
+    return (edgeKinds_[classIndex] & kImpliedEdges) != 0;
+  }
+
   /// Whether its references to no object are known to be harmless.
   bool mayDangle(ObjectId id) const { return std::ranges::binary_search(archiveArrays_, id); }
 
@@ -103,6 +110,9 @@ class ObjectGraph {
   std::vector<Link> links(ObjectId from, ObjectId to) const;
 
  private:
+  static constexpr uint8_t kOwnEdges = 1;
+  static constexpr uint8_t kImpliedEdges = 2;
+
   void addRoots(std::vector<Root> roots, Diagnostics& diagnostics);
   void addInferredRoots(Work& work, const StoredSections& stored);
   uint64_t makeFingerprint() const;
@@ -121,6 +131,7 @@ class ObjectGraph {
   Bitmap hasImplied_;
   std::vector<ObjectId> mirrors_;
   std::vector<ObjectId> unrootedMirrors_;
+  std::vector<uint8_t> edgeKinds_;  ///< By class.
   std::unordered_map<ObjectId, const Class*> mirrored_;
   uint64_t fingerprint_ = 0;
   std::vector<ObjectId> inferred_;

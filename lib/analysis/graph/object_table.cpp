@@ -26,55 +26,143 @@ uint64_t fingerprintOfHeap(const Jvm& jvm) {
       .value();
 }
 
-class CollectingSink : public ObjectSink {
+}  // namespace
+
+/// Numbers shapes from `first` on, in the order in which they are met.
+class ShapeNumbers {
  public:
-  using Take = std::function<void(std::span<const HeapObject>)>;
+  explicit ShapeNumbers(size_t first) : first_(static_cast<uint32_t>(first)) {}
 
-  explicit CollectingSink(const Take& take) : take_(take) {}
+  const std::vector<ObjectShape>& shapes() const { return shapes_; }
 
-  void add(std::span<const HeapObject> objects) override {
-    batches_.emplace_back(objects.begin(), objects.end());
-  }
-  bool commit() override {
-    for (const std::vector<HeapObject>& batch : batches_) take_(batch);
-    return true;
+  [[gnu::always_inline]] uint32_t numberOf(const ObjectShape& shape) {
+    const Key key{uint64_t{shape.classIndex} << 32 | shape.length, shape.bytes};
+    auto& [recentKey, number] = recent_[(shape.classIndex * 61 + shape.length) % recent_.size()];
+    if (key != recentKey) [[unlikely]] {
+      recentKey = key;
+      number = search(key, shape);
+    }
+    return number;
   }
 
  private:
-  const Take& take_;
-  std::vector<std::vector<HeapObject>> batches_;
+  using Key = std::pair<uint64_t, uint64_t>;
+
+  [[gnu::noinline]] uint32_t search(const Key& key, const ObjectShape& shape) {
+    const auto [entry, isNew] = known_.try_emplace(key, first_ + shapes_.size());
+    if (isNew) shapes_.push_back(shape);
+    return entry->second;
+  }
+
+  uint32_t first_;
+  std::vector<ObjectShape> shapes_;
+  llvm::DenseMap<Key, uint32_t> known_;
+  std::array<std::pair<Key, uint32_t>, 256> recent_{};
 };
 
-}  // namespace
-
+/// Each piece is put into the table's form in parallel, so that little is left to do in order.
 class ObjectTable::Builder {
  public:
   Builder(ObjectTable& table, const std::vector<Class>& classes)
-      : table_(table), classes_(classes) {
+      : table_(table), classes_(classes), unusual_(classes.size()) {
     for (const Class& klass : classes) table.shapes_.push_back({klass.instanceBytes, klass.index});
   }
 
-  void append(const HeapObject& object) {
-    if (table_.records_ == nullptr && !table_.index_.append(object.address)) return;
-    if (object.length > kLongArrayElements &&
-        classes_[object.classIndex].kind == ClassKind::objectArray)
-      table_.longArrays_.append(table_.shapeIndexes_.size());
-    const bool isUsual = object.bytes == table_.shapes_[object.classIndex].bytes;
-    table_.shapeIndexes_.append(isUsual ? object.classIndex : unusualShapeOf(object));
+  std::unique_ptr<ObjectSink> makeSink() { return std::make_unique<Piece>(*this); }
+  void finish() {
+    table_.shapes_.insert(table_.shapes_.end(), unusual_.shapes().begin(), unusual_.shapes().end());
   }
 
  private:
-  uint32_t unusualShapeOf(const HeapObject& object) {
-    const auto [entry, isNew] =
-        known_.try_emplace({uint64_t{object.classIndex} << 32 | object.length, object.bytes},
-                           static_cast<uint32_t>(table_.shapes_.size()));
-    if (isNew) table_.shapes_.push_back({object.bytes, object.classIndex, object.length});
-    return entry->second;
+  class Piece : public ObjectSink {
+   public:
+    explicit Piece(Builder& builder) : builder_(builder), unusual_(builder.classes_.size()) {}
+
+    void add(std::span<const HeapObject> objects) override {
+      const ObjectTable& table = builder_.table_;
+      const ObjectShape* const usual = table.shapes_.data();
+      const unsigned shift = table.index_.alignmentBits();
+      const Address misaligned = table.records_ == nullptr ? (Address{1} << shift) - 1 : 0;
+      Batch& batch = batches_.emplace_back(Batch{std::vector<uint32_t>(objects.size())});
+      uint32_t* number = batch.numbers.data();
+      // A word is stored at each step, so that the step to the next word takes no branch.
+      words_.resize(std::max(words_.size(), objects.size() + 1));
+      ObjectIndex::Word* stored = words_.data();
+      ObjectIndex::Word word{1};
+      for (const HeapObject& object : objects) {
+        if ((object.address & misaligned) != 0) [[unlikely]]
+          continue;
+        *number++ = object.bytes == usual[object.classIndex].bytes && object.length == 0
+                        ? object.classIndex
+                        : unusual_.numberOf({object.bytes, object.classIndex, object.length});
+        const Address first = object.address & ~Address{63} << shift;
+        const uint64_t isSame = first == word.first ? 1 : 0;
+        word = {first, (word.bits & -isSame) | uint64_t{1} << (object.address >> shift) % 64};
+        *(stored += 1 - isSame) = word;
+      }
+      batch.numbers.resize(static_cast<size_t>(number - batch.numbers.data()));
+      if (table.records_ == nullptr) batch.words.assign(words_.data() + 1, stored + 1);
+    }
+
+    bool commit() override {
+      ObjectTable& table = builder_.table_;
+      std::vector<uint32_t> renumbered;
+      std::vector<uint32_t> longArrays;
+      for (const ObjectShape& shape : unusual_.shapes()) {
+        renumbered.push_back(builder_.unusual_.numberOf(shape));
+        if (shape.length > kLongArrayElements &&
+            builder_.classes_[shape.classIndex].kind == ClassKind::objectArray)
+          longArrays.push_back(renumbered.back());
+      }
+      std::ranges::sort(longArrays);
+      for (const Batch& batch : batches_) {
+        size_t overlapping = 0;
+        for (const ObjectIndex::Word word : batch.words)
+          overlapping += table.index_.appendWord(word);
+        builder_.append(std::span(batch.numbers).subspan(overlapping), renumbered, longArrays);
+      }
+      return true;
+    }
+
+   private:
+    struct Batch {
+      std::vector<uint32_t> numbers;
+      std::vector<ObjectIndex::Word> words;
+    };
+
+    Builder& builder_;
+    ShapeNumbers unusual_;
+    std::vector<Batch> batches_;
+    std::vector<ObjectIndex::Word> words_;
+  };
+
+  void append(std::span<const uint32_t> numbers, std::span<const uint32_t> renumbered,
+              std::span<const uint32_t> longArrays) {
+    const auto classCount = static_cast<uint32_t>(classes_.size());
+    const auto appendTo = [&](auto& indexes) {
+      auto* index = indexes.extend(numbers.size());
+      using Index = std::remove_pointer_t<decltype(index)>;
+      for (uint32_t number : numbers) {
+        if (number >= classCount) {
+          number = renumbered[number - classCount];
+          if (!longArrays.empty() && std::ranges::binary_search(longArrays, number))
+            table_.longArrays_.append(static_cast<uint64_t>(index - indexes.begin()));
+        }
+        *index++ = static_cast<Index>(number);
+      }
+    };
+    if (classCount + unusual_.shapes().size() <= UINT16_MAX) return appendTo(table_.narrowIndexes_);
+    if (!table_.narrowIndexes_.empty()) {
+      std::ranges::copy(table_.narrowIndexes_,
+                        table_.wideIndexes_.extend(table_.narrowIndexes_.size()));
+      table_.narrowIndexes_.truncate(0);
+    }
+    appendTo(table_.wideIndexes_);
   }
 
   ObjectTable& table_;
   const std::vector<Class>& classes_;
-  llvm::DenseMap<std::pair<uint64_t, uint64_t>, uint32_t> known_;
+  ShapeNumbers unusual_;
 };
 
 ObjectTable::ObjectTable(const Jvm& jvm, Work& work, const StoredSections& stored)
@@ -83,31 +171,35 @@ ObjectTable::ObjectTable(const Jvm& jvm, Work& work, const StoredSections& store
       records_(jvm.store() != nullptr ? &jvm.store()->records(work) : nullptr),
       fingerprint_(fingerprintOfHeap(jvm)),
       index_(budget_, std::max(jvm.objects().layout().alignment, 4U)),
-      shapeIndexes_(budget_),
+      narrowIndexes_(budget_),
+      wideIndexes_(budget_),
       longArrays_(budget_) {
   if (records_ != nullptr) budget_.usedBytes = jvm.store()->budget().usedBytes;
-  if (stored.load(kTableSection, fingerprint_, work, index_, shapes_, shapeIndexes_, longArrays_,
-                  walk_.usage, damage_)) {
+  if (stored.load(kTableSection, fingerprint_, work, index_, shapes_, narrowIndexes_, wideIndexes_,
+                  longArrays_, walk_.usage, damage_)) {
     work.diagnostics.merge(damage_);
     return;
   }
-  shapeIndexes_ = LargeArray<uint32_t>(budget_, records_ != nullptr ? size() : 0);
-  shapeIndexes_.clear();
   Builder builder(*this, jvm.classes().all());
-  const CollectingSink::Take take = [&](std::span<const HeapObject> objects) {
-    for (const HeapObject& object : objects) builder.append(object);
-  };
-  damage_ = diagnosticsOf(work, [&] {
-    walk_ = walkHeap(jvm, work, [&] { return std::make_unique<CollectingSink>(take); });
-  });
+  damage_ =
+      diagnosticsOf(work, [&] { walk_ = walkHeap(jvm, work, [&] { return builder.makeSink(); }); });
+  builder.finish();
   index_.finish();
-  shapeIndexes_.truncate(shapeIndexes_.size());
+  narrowIndexes_.truncate(narrowIndexes_.size());
+  wideIndexes_.truncate(wideIndexes_.size());
   longArrays_.shrinkToFit();
 }
 
 void ObjectTable::save(SectionWriter& index) const {
-  index.section(kTableSection, fingerprint_, index_, shapes_, shapeIndexes_, longArrays_,
-                walk_.usage, damage_);
+  index.section(kTableSection, fingerprint_, index_, shapes_, narrowIndexes_, wideIndexes_,
+                longArrays_, walk_.usage, damage_);
+}
+
+void ObjectTable::findShapeIndexes(std::span<const ObjectId> objects, uint32_t* indexes) const {
+  const auto gather = [&](const auto* all) {
+    for (const ObjectId object : objects) *indexes++ = all[object];
+  };
+  wideIndexes_.empty() ? gather(narrowIndexes_.begin()) : gather(wideIndexes_.begin());
 }
 
 std::vector<ObjectId> ObjectTable::withShape(
@@ -115,8 +207,8 @@ std::vector<ObjectId> ObjectTable::withShape(
   std::vector<uint8_t> wanted(shapes_.size());
   std::ranges::transform(shapes_, wanted.begin(), isWanted);
   std::vector<ObjectId> objects;
-  for (ObjectId object = 0; object < shapeIndexes_.size(); ++object)
-    if (wanted[shapeIndexes_[object]] != 0) objects.push_back(object);
+  for (ObjectId object = 0; object < size(); ++object)
+    if (wanted[shapeIndexOf(object)] != 0) objects.push_back(object);
   return objects;
 }
 

@@ -12,7 +12,7 @@ struct ObjectShape {
   uint32_t length = 0;
 };
 
-/// The result of one heap walk, at about 5 bytes an object: where each starts, its class and size.
+/// The result of one heap walk, at about 3 bytes an object: where each starts, its class and size.
 class ObjectTable {
  public:
   /// Work on a longer array of references is cut into slices.
@@ -29,13 +29,22 @@ class ObjectTable {
   const ObjectIndex& index() const { return records_ != nullptr ? records_->index : index_; }
   const WalkSummary& walk() const { return walk_; }
 
-  const ObjectShape& shapeOf(ObjectId object) const { return shapes_[shapeIndexes_[object]]; }
+  const std::vector<ObjectShape>& shapes() const { return shapes_; }
+  /// Into shapes().
+  [[gnu::always_inline]] uint32_t shapeIndexOf(ObjectId object) const {
+    return wideIndexes_.empty() ? narrowIndexes_[object] : wideIndexes_[object];
+  }
+  const ObjectShape& shapeOf(ObjectId object) const { return shapes_[shapeIndexOf(object)]; }
   /// shapeOf() without the size of an ordinary instance, which spares a cache miss.
   ObjectShape classAndLengthOf(ObjectId object) const {
-    const uint32_t index = shapeIndexes_[object];
+    const uint32_t index = shapeIndexOf(object);
     return index < classCount_ ? ObjectShape{.classIndex = index} : shapes_[index];
   }
-  void prefetchShapeOf(ObjectId object) const { shapeIndexes_.prefetch(object); }
+  [[gnu::always_inline]] void prefetchShapeOf(ObjectId object) const {
+    wideIndexes_.empty() ? narrowIndexes_.prefetch(object) : wideIndexes_.prefetch(object);
+  }
+  /// The shapeIndexOf() of each, with their cache misses overlapped.
+  void findShapeIndexes(std::span<const ObjectId> objects, uint32_t* indexes) const;
   HeapObject operator[](ObjectId object) const {
     const ObjectShape& shape = shapeOf(object);
     return {index().addressOf(object), shape.bytes, shape.classIndex, shape.length};
@@ -57,7 +66,9 @@ class ObjectTable {
   uint64_t fingerprint_;
   ObjectIndex index_;                ///< Empty where `records_` has one.
   std::vector<ObjectShape> shapes_;  ///< Begins with the usual shape of each class.
-  LargeArray<uint32_t> shapeIndexes_;
+  // One of these is empty: the second, while there are few enough shapes.
+  LargeArray<uint16_t> narrowIndexes_;
+  LargeArray<uint32_t> wideIndexes_;
   RankedSet longArrays_;
   WalkSummary walk_;
   Diagnostics damage_;

@@ -27,12 +27,22 @@ class HeapBytes {
       __builtin_prefetch(window->data + (address - window->range.start));
   }
 
- private:
   struct Window {
     AddressRange range;
     const uint8_t* data = nullptr;
   };
+  /// Null unless the bytes are in a window. `recent` spares the search where they are in that one.
+  [[gnu::always_inline]] const uint8_t* find(Address address, uint64_t size, Window& recent) const {
+    if (address - recent.range.start >= recent.range.size()) [[unlikely]] {
+      const Window* window = findByAddress(windows_, address);
+      if (window == nullptr) return nullptr;
+      recent = *window;
+    }
+    return size > recent.range.end - address ? nullptr
+                                             : recent.data + (address - recent.range.start);
+  }
 
+ private:
   const Jvm& jvm_;
   std::vector<Window> windows_;
 };
@@ -47,6 +57,16 @@ class ReferenceSlots {
   /// Asks for the memory that SlotReader will read first.
   void prefetch(const HeapObject& object) const {
     bytes_.prefetch(object.address + layoutOf(object.classIndex).firstOffset);
+  }
+
+  /// The same, and gives SlotReader's shortcut to an instance's fields, if there is one.
+  [[gnu::always_inline]] const uint8_t* prefetchFields(Address object, uint32_t classIndex,
+                                                       HeapBytes::Window& recent) const {
+    const Layout& layout = layoutOf(classIndex);
+    const uint32_t bytes = layout.endOffset - layout.firstOffset;
+    const uint8_t* const fields = bytes_.find(object + layout.firstOffset, bytes, recent);
+    __builtin_prefetch(fields);
+    return fields;
   }
 
   /// In a heap dump: asks for an instance's record, and gives SlotReader's shortcut to its fields.
@@ -141,7 +161,8 @@ class SlotReader {
   }
 
   template <class Visit>
-  void forEachElement(const HeapObject& array, ElementRange wanted, const Visit& visit) {
+  [[gnu::always_inline]] void forEachElement(const HeapObject& array, ElementRange wanted,
+                                             const Visit& visit) {
     if (array.length == 0) return;
     findChunks(array);
     const unsigned slotBytes = slots_.slotBytes_;
@@ -164,8 +185,8 @@ class SlotReader {
 
   /// `place` counts the references. The first slice of a long array takes them all.
   template <class Visit>
-  void forEachListed(const HeapObject& object, SlotFilter filter, ElementRange wanted,
-                     const Visit& visit) {
+  [[gnu::always_inline]] void forEachListed(const HeapObject& object, SlotFilter filter,
+                                            ElementRange wanted, const Visit& visit) {
     if (wanted.first != 0) return;
     listed_.clear();
     const size_t weak = slots_.store_->listReferences(object, listed_);

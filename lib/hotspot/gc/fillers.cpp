@@ -1,4 +1,8 @@
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
 
+#include "base/cpu.h"
 #include "base/parallel.h"
 #include "hotspot/gc/kernel.h"
 #include "hotspot/gc/tracing/reached_objects.h"
@@ -8,6 +12,8 @@ namespace jddr::hotspot {
 namespace {
 
 constexpr uint64_t kFillerPieceBytes = 1 << 20;
+// The CPU's own reading ahead stops at each page.
+constexpr size_t kReadAheadBytes = 4096;
 
 struct HeapPiece {
   Address start = 0;
@@ -55,6 +61,8 @@ void findFreshArrays(const HeapPiece& piece, const ObjectFormat& format, uint64_
   constexpr size_t kBlockBytes = 256;
   for (size_t block = 0; block < end; block += kBlockBytes) {
     if (block + kBlockBytes <= end) {
+      for (size_t line = 0; line < kBlockBytes; line += 64)
+        __builtin_prefetch(classes + block + kReadAheadBytes + line);
       // With no branch and no stride, this loop is vectorised.
       uint32_t matches = 0;
       for (size_t at = 0; at < kBlockBytes; at += 4) matches += mayMatch(block + at) ? 1U : 0U;
@@ -78,31 +86,73 @@ class SlotSearch {
       : targets_(targets),
         encoding_(encoding),
         order_(order),
-        filter_(std::clamp<size_t>(std::bit_ceil(targets.size() * 256), 1 << 14, 1 << 20)),
-        hashShift_(static_cast<unsigned>(std::countl_zero(filter_.size() - 1))) {
-    for (const Address target : targets)
-      filter_[hashOf(asStored<Slot>((target - encoding.base) >> encoding.shift, order))] = 1;
+        filter_(std::clamp<size_t>(std::bit_ceil(targets.size() * 32), 1 << 9, 1 << 17)),
+        hashShift_(static_cast<unsigned>(std::countl_zero(uint32_t(filter_.size() - 1)))) {
+    for (const Address target : targets) {
+      const uint32_t hash =
+          hashOf(asStored<Slot>((target - encoding.base) >> encoding.shift, order));
+      filter_[hash >> hashShift_] |= 1U << (hash >> (hashShift_ - 5)) % 32;
+    }
   }
 
   void search(const HeapPiece& piece, std::vector<Address>& found) const {
-    constexpr size_t kBlockSlots = 8;
     const uint8_t* next = piece.bytes.data();
     const uint8_t* const end = next + piece.size;
-    for (; next + kBlockSlots * sizeof(Slot) <= end; next += kBlockSlots * sizeof(Slot)) {
-      unsigned passes = 0;
-#pragma GCC unroll 8
-      for (size_t i = 0; i < kBlockSlots; ++i) passes |= mayBeTarget(next + i * sizeof(Slot));
-      if (passes != 0) [[unlikely]]
-        searchExactly({next, kBlockSlots * sizeof(Slot)}, found);
-    }
+    const uint8_t* const lastLine = end - piece.size % kLineBytes;
+    for (; (next = skipLines(next, lastLine)) != lastLine; next += kLineBytes)
+      searchExactly({next, kLineBytes}, found);
     searchExactly({next, end}, found);
   }
 
  private:
-  size_t hashOf(Slot slot) const { return slot * 0x9E3779B97F4A7C15U >> hashShift_; }
-  uint8_t mayBeTarget(const uint8_t* slot) const {
-    return filter_[hashOf(load<Slot>(slot, std::endian::native))];
+  static constexpr size_t kLineBytes = 64;
+  static constexpr uint32_t kSpreader = 0x9E3779B1;
+
+  static uint32_t hashOf(Slot slot) {
+    return static_cast<uint32_t>(slot ^ uint64_t{slot} >> 32) * kSpreader;
   }
+  uint32_t mayBeTarget(const uint8_t* slot) const {
+    const uint32_t hash = hashOf(load<Slot>(slot, std::endian::native));
+    return filter_[hash >> hashShift_] >> (hash >> (hashShift_ - 5)) % 32 & 1;
+  }
+
+  /// The first line that may hold a target.
+  const uint8_t* skipLines(const uint8_t* line, const uint8_t* end) const {
+#if defined(__x86_64__)
+    if (sizeof(Slot) == sizeof(uint32_t) && cpu::kHasAvx2) return skipLinesWithAvx2(line, end);
+#endif
+    for (; line != end; line += kLineBytes) {
+      __builtin_prefetch(line + kReadAheadBytes);
+      uint32_t passes = 0;
+#pragma GCC unroll 16
+      for (size_t at = 0; at < kLineBytes; at += sizeof(Slot)) passes |= mayBeTarget(line + at);
+      if (passes != 0) break;
+    }
+    return line;
+  }
+
+#if defined(__x86_64__)
+  [[gnu::target("avx2")]] const uint8_t* skipLinesWithAvx2(const uint8_t* line,
+                                                           const uint8_t* end) const {
+    using Slots = uint32_t __attribute__((vector_size(32)));
+    using Longs = long long __attribute__((vector_size(32)));
+    const auto* const filter = reinterpret_cast<const int*>(filter_.data());
+    for (; line != end; line += kLineBytes) {
+      __builtin_prefetch(line + kReadAheadBytes);
+      Slots passes{};
+#pragma GCC unroll 2
+      for (size_t at = 0; at < kLineBytes; at += sizeof(Slots)) {
+        Slots slots;
+        std::memcpy(&slots, line + at, sizeof slots);
+        const Slots hashes = slots * kSpreader;
+        const auto words = Slots(_mm256_i32gather_epi32(filter, Longs(hashes >> hashShift_), 4));
+        passes |= words >> (hashes >> (hashShift_ - 5) & 31);
+      }
+      if (_mm256_testz_si256(Longs(passes), Longs(Slots{} + 1)) == 0) break;
+    }
+    return line;
+  }
+#endif
 
   void searchExactly(Bytes slots, std::vector<Address>& found) const {
     for (size_t at = 0; at + sizeof(Slot) <= slots.size(); at += sizeof(Slot)) {
@@ -116,7 +166,7 @@ class SlotSearch {
   std::span<const Address> targets_;
   SlotEncoding encoding_;
   std::endian order_;
-  std::vector<uint8_t> filter_;
+  std::vector<uint32_t> filter_;  ///< A bit for the hash of each target.
   unsigned hashShift_;
 };
 

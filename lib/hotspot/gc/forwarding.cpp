@@ -38,14 +38,28 @@ Address Forwarding::copyOf(Address object) const {
   return isSameClass ? target : object;
 }
 
+void Forwarding::noteSettled(std::span<const Space> spaces) {
+  constexpr uint64_t kMaxGranules = 1 << 26;
+  constexpr uint64_t kGranuleBytes = uint64_t{1} << kGranuleBits;
+  for (const Space& space : spaces) {
+    const uint64_t end = (space.range.end - heap_.start) / kGranuleBytes;
+    if (space.evacuating || !heap_.contains(space.range) || end > kMaxGranules) continue;
+    isSettled_.resize(std::max<size_t>(isSettled_.size(), end));
+    const uint64_t first = (space.range.start - heap_.start + kGranuleBytes - 1) / kGranuleBytes;
+    for (uint64_t granule = first; granule < end; ++granule) isSettled_[granule] = 1;
+  }
+}
+
 // The VM does not export which kind of collection is running. While it copies, each tagged object
 // points to itself or to its like; while it compacts, few do. One that does not is enough to say
 // "compacting", which errs on the safe side: it makes every answer about the heap partial.
-Forwarding::Phase Forwarding::findPhase(const Context& context) const {
+Forwarding::Phase Forwarding::findPhase(const Context& context) {
   Diagnostics reportedByTheHeap;
   const std::vector<Space> spaces = readSpaces(context, reportedByTheHeap);
-  if (!isInCollectionPause(context))
+  if (!isInCollectionPause(context)) {
+    noteSettled(spaces);
     return std::ranges::any_of(spaces, &Space::evacuating) ? Phase::copying : Phase::none;
+  }
   context.noteRecognised("whether the running collection was copying or compacting");
   const bool compacts = std::ranges::any_of(
       spaces, [&](const Space& space) { return samplePhase(context, space) == Phase::compacting; });

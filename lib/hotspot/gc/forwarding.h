@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "hotspot/objects/object_format.h"
 
 namespace jddr::hotspot {
@@ -19,19 +21,28 @@ class Forwarding {
 
   Phase phase() const { return phase_; }
   /// The object's copy, or else the object. Never throws.
-  Address follow(Address object) const {
-    return phase_ == Phase::copying ? copyOf(object) : object;
+  Address follow(Address object) const { return mayBeForwarded(object) ? copyOf(object) : object; }
+  /// The same for all of a space.
+  bool mayBeForwarded(Address object) const {
+    if (phase_ != Phase::copying) return false;
+    const uint64_t granule = (object - heap_.start) >> kGranuleBits;
+    return granule >= isSettled_.size() || isSettled_[granule] == 0;
   }
 
  private:
+  static constexpr unsigned kGranuleBits = 18;  ///< Shenandoah's smallest region.
+
   Address copyOf(Address object) const;
-  Phase findPhase(const Context& context) const;
+  Phase findPhase(const Context& context);
+  void noteSettled(std::span<const Space> spaces);
   Phase samplePhase(const Context& context, const Space& space) const;
 
   const AddressSpace& memory_;
   ObjectFormat format_;
   AddressRange heap_;
   Phase phase_ = Phase::none;
+  /// While the program runs, only a collection set is copied. Empty in a pause.
+  std::vector<uint8_t> isSettled_;
 };
 
 }  // namespace jddr::hotspot

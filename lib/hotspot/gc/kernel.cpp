@@ -150,7 +150,7 @@ void Kernel::countPadding(Scan& scan) const {
 }
 
 void Kernel::scan(Scan& scan) const {
-  if (forwarding_.phase() == Forwarding::Phase::copying ||
+  if (forwarding_.mayBeForwarded(scan.span->range.start) ||
       static_cast<ScanMethod>(scan.span->method) == ScanMethod::freeChunks) {
     runScan(scan, [&](Address address, const uint8_t* object, uint64_t available) {
       return decodeAny(*scan.span, address, {object, available});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -20,12 +22,34 @@ class Buffer {
   size_t size() const { return size_; }
   std::string_view view() const { return {bytes_.data(), size_}; }
 
-  /// The low `bytes` (1 to 8) of `value`.
-  [[gnu::always_inline]] void put(uint64_t value, unsigned bytes) {
+  void clear() { size_ = 0; }
+
+  /// Stores the low `bytes` (1 to 8) of `value` and returns their end. It may overwrite 8.
+  [[gnu::always_inline]] static char* store(char* place, uint64_t value, unsigned bytes) {
     uint64_t bigEndian = value << (64 - 8 * bytes);
     if constexpr (std::endian::native == std::endian::little) bigEndian = byteSwap(bigEndian);
-    std::memcpy(extend(sizeof bigEndian), &bigEndian, sizeof bigEndian);
-    size_ -= sizeof bigEndian - bytes;
+    std::memcpy(place, &bigEndian, sizeof bigEndian);
+    return place + bytes;
+  }
+  /// Appends `count` bytes, for the caller to store().
+  [[gnu::always_inline]] char* extend(size_t count) {
+    if (size_ + count + sizeof(uint64_t) > bytes_.size()) [[unlikely]]
+      bytes_.resize(2 * (size_ + count + sizeof(uint64_t)));
+    size_ += count;
+    return bytes_.data() + size_ - count;
+  }
+  /// Sets an id that was appended earlier.
+  void setId(size_t offset, uint64_t value) {
+    if (idBytes_ == sizeof value) {
+      store(&bytes_[offset], value, sizeof value);
+    } else {
+      std::array<char, sizeof value> stored;
+      std::copy(stored.data(), store(stored.data(), value, idBytes_), &bytes_[offset]);
+    }
+  }
+
+  [[gnu::always_inline]] void put(uint64_t value, unsigned bytes) {
+    store(extend(bytes), value, bytes);
   }
   void u1(uint64_t value) { put(value, 1); }
   void u2(uint64_t value) { put(value, 2); }
@@ -56,13 +80,6 @@ class Buffer {
   }
 
  private:
-  char* extend(size_t count) {
-    if (size_ + count > bytes_.size()) [[unlikely]]
-      bytes_.resize(2 * (size_ + count));
-    size_ += count;
-    return bytes_.data() + size_ - count;
-  }
-
   unsigned idBytes_;
   std::string bytes_;  ///< Only the first `size_` count.
   size_t size_ = 0;

@@ -134,7 +134,7 @@ void planFields(const Classes& classes, const Class& klass, unsigned idBytes, Cl
     for (const Field& field : fields) {
       if (field.declarer != declarer || !isExported(field)) continue;
       plan.fields.push_back(&field);
-      plan.valueBytes += bytesOf(field.type, idBytes);
+      plan.valueBytes += plan.fieldBytes.emplace_back(bytesOf(field.type, idBytes));
       plan.start = std::min<uint64_t>(plan.start, field.offset);
       plan.extent = std::max(plan.extent, uint64_t{field.offset} + field.bytes);
       if (klass.name == "java.lang.String" && field.name.starts_with("hash") &&

@@ -35,6 +35,7 @@ struct ClassPlan {
   uint64_t start = UINT32_MAX;      ///< Where in the object the fields begin.
   bool hasMirror = false;
   bool isWritten = true;
+  std::vector<uint8_t> fieldBytes;  ///< In the file, for each of `fields`.
 };
 
 /// By Class::index.
@@ -46,8 +47,9 @@ void keepLiveClasses(const Marking& marking, std::vector<ClassPlan>& plans);
 
 /// Whether the file will have that object. A dead object's references may dangle.
 inline bool isWritten(const ObjectGraph& graph, const Bitmap* only, Address object) {
+  if (only == nullptr) return graph.objects().index().contains(object);
   const ObjectId id = graph.find(object);
-  return id != kNoObject && (only == nullptr || only->has(id));
+  return id != kNoObject && only->has(id);
 }
 
 constexpr uint32_t serialOf(const Class& klass) { return klass.index + 1; }

@@ -48,14 +48,16 @@ void draw(const Canvas& out, answers::Histo histo) {
                countOf(set->live.instances, "live object"));
 }
 
-void draw(const Canvas& out, answers::Objects objects) {
+void draw(const Canvas& out, const answers::Objects& objects) {
   const std::vector<std::string> own{"address", "bytes", "class"};
-  Table table = Table::of(own, std::move(objects.found), [out](const answers::FoundObject& each) {
+  const auto rowAt = [out, at = objects.found.at](size_t index) {
+    const answers::FoundObject each = at(index);
     Table::Row cells{Value::Hex{each.address}, each.bytes, each.klass->name};
     for (const answers::FieldValue& value : each.values) cells.push_back(cellOf(out, value));
     cells.emplace_back(each.live);
     return cells;
-  });
+  };
+  Table table{own, objects.found.count, rowAt};
   Table data = table;
   if (!objects.fields.empty()) {
     // In JSON the fields have a record of their own, as one may be called "address" or "bytes".

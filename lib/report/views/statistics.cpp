@@ -61,9 +61,11 @@ void draw(const Canvas& out, answers::SqlResult result) {
   constexpr size_t kSqlTextRows = 100;
   const auto kept = std::make_shared<const answers::SqlResult>(std::move(result));
   const auto rowAt = [kept](bool isForReading, size_t index) {
+    const std::vector<answers::SqlResult::Cell> cells = kept->rows.at(index);
     Table::Row row;
+    row.reserve(cells.size());
     for (const answers::SqlResult::Column& column : kept->columns) {
-      const auto& cell = kept->cells[index * kept->columns.size() + row.size()];
+      const auto& cell = cells[row.size()];
       const auto* integer = std::get_if<int64_t>(&cell);
       const auto* text = std::get_if<std::string>(&cell);
       row.push_back(integer != nullptr && column.isAddress && isForReading
@@ -75,7 +77,7 @@ void draw(const Canvas& out, answers::SqlResult result) {
     }
     return row;
   };
-  Table table{{}, kept->rowCount(), std::bind_front(rowAt, true)};
+  Table table{{}, kept->rows.count, std::bind_front(rowAt, true)};
   for (const answers::SqlResult::Column& column : kept->columns)
     table.columns.push_back(column.name);
   table.hasOwnHeadings = true;

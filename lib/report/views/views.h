@@ -14,7 +14,7 @@ namespace jddr {
 // Each draws one answer in every format. A view asks nothing of the dump.
 
 void draw(const Canvas& out, answers::Histo histo);
-void draw(const Canvas& out, answers::Objects objects);
+void draw(const Canvas& out, const answers::Objects& objects);
 void draw(const Canvas& out, const answers::Regions& regions);
 void draw(const Canvas& out, answers::FreeList list);
 void draw(const Canvas& out, Verification verification);

@@ -87,7 +87,10 @@ void ReachedObjects::traceFrom(std::span<const Address> roots, std::vector<Trace
     drainTracers(tracers, work.progress);
     uint64_t deferred = 0;
     for (Tracer& tracer : tracers) deferred += std::exchange(tracer.deferredObjects, 0);
-    for (Tracer& tracer : tracers) tracer.defers = deferred >= tracer.veryMany;
+    for (Tracer& tracer : tracers) {
+      tracer.defers = deferred >= tracer.veryMany;
+      tracer.arraySlots = 0;
+    }
     if (deferred == 0) return;
     std::atomic<size_t> next = 0;
     parallelFor(work.jobs, tracers.size(), [&](size_t index) {

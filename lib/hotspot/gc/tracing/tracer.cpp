@@ -165,7 +165,8 @@ uint64_t Tracer::runRound() {
     const SlotRun run = pending.back();
     if (run.count <= kSlotsAtOnce) {
       pending.pop_back();
-      defers = defers || pending.size() >= veryMany;
+      if (run.count > kSlotsAtOnce / 2) arraySlots += run.count;
+      defers = defers || pending.size() >= veryMany || arraySlots >= veryMany;
       slots += run.count;
       readSlots(run);
       continue;
@@ -188,6 +189,7 @@ uint64_t Tracer::sweep(const ReachedObjects::Area& area, AddressRange offsets) {
   for (uint64_t index = (offsets.start >> alignmentShift_) / 8; index < end; ++index) {
     const std::atomic_ref byte(area.deferredBits[index]);
     if (byte.load(std::memory_order_relaxed) == 0) continue;
+    __builtin_prefetch(area.bytes.data() + (index * 8 << alignmentShift_) + kNearBytes);
     for (unsigned bits = byte.exchange(0, std::memory_order_relaxed); bits != 0; bits &= bits - 1)
       enqueue(
           {&area, (index * 8 + static_cast<unsigned>(std::countr_zero(bits))) << alignmentShift_});

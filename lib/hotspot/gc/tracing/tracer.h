@@ -30,9 +30,10 @@ class alignas(64) Tracer {
   void unmarkNonObjects() const;
 
   std::vector<SlotRun> pending;
-  /// With this many runs pending, distant objects are deferred.
+  /// With this many runs pending, or slots of long arrays read, distant objects are deferred.
   const uint64_t veryMany;
   bool defers = false;
+  uint64_t arraySlots = 0;  ///< Since the last sweep.
   uint64_t deferredObjects = 0;
   uint64_t badTargets = 0;
   Address firstBadTarget = UINT64_MAX;
