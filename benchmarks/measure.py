@@ -8,6 +8,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 POLL_SECONDS = 0.005
 
@@ -26,17 +27,23 @@ def evict(path: Path) -> None:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def seconds_of(command: list[str]) -> float:
+def seconds_of(command: list[str], output: Optional[Path] = None) -> float:
+    """`output` is removed before and after, as replacing a file takes longer than making one."""
+    if output:
+        output.unlink(missing_ok=True)
     start = time.perf_counter()
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+    seconds = time.perf_counter() - start
+    if output:
+        output.unlink(missing_ok=True)
+    return seconds
 
 
-def median_seconds(command: list[str]) -> float:
-    """Of five runs; of three if one takes over a second; of one if over ten."""
-    first = seconds_of(command)
-    more = 0 if first > 10 else 2 if first > 1 else 4
-    return statistics.median([first] + [seconds_of(command) for _ in range(more)])
+def median_seconds(command: list[str], output: Optional[Path] = None) -> float:
+    """Of nine runs; of five if one takes over 0.3 s; of three over 2 s; of one over 10 s."""
+    first = seconds_of(command, output)
+    more = 0 if first > 10 else 2 if first > 2 else 4 if first > 0.3 else 8
+    return statistics.median([first] + [seconds_of(command, output) for _ in range(more)])
 
 
 def watch(command: list[str], timeout: float = float("inf")) -> Run:
@@ -53,6 +60,6 @@ def watch(command: list[str], timeout: float = float("inf")) -> Run:
             process.wait()
             return Run(timeout, False, peak)
         time.sleep(POLL_SECONDS)
-    if process.returncode != 0:
+    if process.returncode not in (0, 1):  # 1 is a finding, such as a crash.
         raise subprocess.CalledProcessError(process.returncode, command)
     return Run(time.perf_counter() - start, True, peak)

@@ -19,6 +19,8 @@ class TallySink : public ObjectSink {
     return true;
   }
 
+  bool isLastReader() const override { return true; }
+
  private:
   std::vector<Tally>& totals_;
   std::vector<Tally> tallies_;

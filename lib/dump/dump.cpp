@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/BinaryFormat/ELF.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,6 +28,7 @@ Dump openUnpacked(Unpacked unpacked, const std::string& name) {
   dump.container = storage->unpacked.container;
   dump.packedFiles = storage->unpacked.packedFiles;
   dump.storage = storage;
+  dump.isMapped = true;
   return dump;
 }
 
@@ -38,6 +40,15 @@ void takeLog(DumpFormat format, Bytes file, Dump& dump) {
 }
 
 }  // namespace
+
+void Dump::unmapForNow(Bytes bytes) const {
+  const auto addressOf = [](const uint8_t* byte) { return reinterpret_cast<uintptr_t>(byte); };
+  const uint64_t offset = addressOf(bytes.data()) - addressOf(file.data());
+  if (!isMapped || offset >= file.size()) return;
+  const Bytes pages =
+      clampedSlice(file, alignDown(offset, static_cast<uint64_t>(getpagesize())), bytes.size());
+  madvise(const_cast<uint8_t*>(pages.data()), pages.size(), MADV_DONTNEED);
+}
 
 Dump readDump(Bytes file, const std::string& path, const Diagnostics& unpackingDamage) {
   Dump dump{.path = path, .fileBytes = file.size()};
@@ -85,6 +96,7 @@ Dump openDump(const std::string& path, Work& work) {
   }
   Dump dump = readDump(file->bytes(), name);
   dump.storage = file;
+  dump.isMapped = true;
   return dump;
 }
 

@@ -121,6 +121,10 @@ struct Dump {
   Bytes file;                           ///< After unpacking.
   Diagnostics unpackingDamage;          ///< A part of `damage`.
   uint64_t heapNumber = 0;              ///< Which of a file's heap dumps was asked for, if one was.
+  bool isMapped = false;  ///< Whether `file` is a mapping of a file, and so can be read again.
+
+  /// Unmaps some of `file` until it is next read. Left to the exit, that is done on one core.
+  void unmapForNow(Bytes bytes) const;
 
   bool isLog() const { return format == DumpFormat::hsErr || format == DumpFormat::javacore; }
   bool isHeapDump() const { return format == DumpFormat::hprof || format == DumpFormat::phd; }

@@ -10,7 +10,7 @@ constexpr uint64_t kMaxLogBytes = 512 << 20;
 // Each is far above real use, and is listed in docs/limits.md.
 constexpr size_t kMaxDumpSegments = 4'000'000;
 constexpr size_t kMaxDumpThreads = 200'000;
-constexpr size_t kMaxDumpModules = 20'000;
+constexpr size_t kMaxDumpModules = 50'000;
 constexpr size_t kMaxDumpPathBytes = 4096;
 constexpr size_t kMaxMinidumpStreams = 250'000;
 constexpr size_t kMaxArchiveMembers = 100'000;

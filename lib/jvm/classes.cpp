@@ -27,6 +27,7 @@ bool isPermanentLoader(const Class& klass) {
 }
 
 void Classes::adopt(std::vector<Class> classes, std::vector<Loader> loaders) {
+  byName_.clear();
   classes_ = std::move(classes);
   loaders_ = std::move(loaders);
   fields_.resize(classes_.size());
@@ -67,10 +68,13 @@ std::vector<const Class*> Classes::named(std::string_view name) const {
 }
 
 const Class* Classes::find(std::string_view name) const {
-  const auto found = std::ranges::find_if(classes_, [&](const Class& klass) {
-    return klass.name == name && klass.state == ClassState::loaded;
-  });
-  return found == classes_.end() ? nullptr : &*found;
+  const std::scoped_lock lock(mutex_);
+  if (byName_.empty()) {
+    for (const Class& klass : classes_)
+      if (klass.state == ClassState::loaded) byName_.try_emplace(klass.name, &klass);
+  }
+  const auto found = byName_.find(name);
+  return found == byName_.end() ? nullptr : found->second;
 }
 
 const ClassFields& Classes::fields(const Class& klass) const {

@@ -115,6 +115,7 @@ class Classes {
   std::unordered_map<Address, uint32_t> indexByAddress_;
   mutable std::recursive_mutex mutex_;
   mutable std::vector<std::unique_ptr<ClassFields>> fields_;
+  mutable std::unordered_map<std::string_view, const Class*> byName_;
 };
 
 }  // namespace jddr

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "dump/mapped_file.h"
 #include "jvm/span_walker.h"
 
 namespace jddr {
@@ -96,7 +97,8 @@ void reportSkipped(const Heap& heap, std::span<const SkippedBytes> skipped,
 class ParallelWalk {
  public:
   ParallelWalk(const Jvm& jvm, const SinkFactory& makeSink)
-      : walker_(jvm.memory(), jvm.heap(), jvm.objects().layout().alignment),
+      : memory_(jvm.memory()),
+        walker_(jvm.memory(), jvm.heap(), jvm.objects().layout().alignment),
         makeSink_(makeSink),
         pieces_(cutIntoPieces(jvm.heap().regions())) {
     for (const Region& region : jvm.heap().regions())
@@ -132,6 +134,9 @@ class ParallelWalk {
     for (const auto& [region, span, range] : piece)
       walked.results.push_back(
           walker_.walk(*span, {std::max(start, range.start), range.end}, *walked.sink));
+    const AddressRange all{start, piece.back().range.end};
+    if (walked.sink->isLastReader() && all.size() <= 2 * kPieceBytes)
+      memory_.dump().unmapForNow(clampedSlice(memory_.bytesFrom(start), 0, all.size()));
     return walked;
   }
 
@@ -162,6 +167,7 @@ class ParallelWalk {
     return walked.sink->commit();
   }
 
+  const AddressSpace& memory_;
   SpanWalker walker_;
   const SinkFactory& makeSink_;
   std::vector<Piece> pieces_;

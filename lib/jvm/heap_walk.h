@@ -17,6 +17,8 @@ class ObjectSink {
   virtual void add(std::span<const HeapObject> objects) = 0;
   /// One piece at a time, in address order. Return false to end the walk.
   virtual bool commit() = 0;
+  /// Whether the heap is unlikely to be read again soon.
+  virtual bool isLastReader() const { return false; }
 };
 
 /// Called on worker threads.

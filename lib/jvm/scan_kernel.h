@@ -79,7 +79,6 @@ template <class DecodePlain, class Decode>
 [[gnu::noinline]] void scanUntil(Scan& scan, Address& next, Address until,
                                  const DecodePlain& shared, const Decode& decode) {
   const DecodePlain decodePlain = shared;
-  constexpr size_t kPrefetchBytes = 2048;
   const Address spanEnd = scan.span->range.end;
   const Address bytesEnd = scan.next + scan.bytes.size();
   const Address stop = std::min(until, bytesEnd);
@@ -90,7 +89,7 @@ template <class DecodePlain, class Decode>
   while (address < stop && out != full) {
     const uint8_t* header = &scan.bytes[address - scan.next];
     for (; address < plainStop && out != full; ++out) {
-      __builtin_prefetch(header + kPrefetchBytes);
+      __builtin_prefetch(header + ScanLanes::kWindowBytes);
       const PlainObject plain = decodePlain(address, header);
       if (plain.bytes - 1 >= spanEnd - address) [[unlikely]]
         break;

@@ -1,16 +1,29 @@
 #include "jvm/span_walker.h"
 
+#include <utility>
+
 namespace jddr {
 namespace {
 
 // Room for the kernel's lanes. A batch stays in the nearest caches until the sink has read it.
 constexpr size_t kBatchObjects = 1536;
+constexpr uint64_t kSmallObjectBytes = 1024;
 // Fewer would take data for objects; more would lose the objects between two wounds.
 constexpr size_t kPlausibleRun = 3;
 // No header is longer. A walk that stops this near to a gap has met the gap, not damage.
 constexpr uint64_t kMaxHeaderBytes = 32;
 // How far into a suspect array we look for the objects that its length would hide.
 constexpr uint64_t kMaxArraySearchBytes = 1 << 20;
+
+/// A prefetch is dropped where a page is still to be mapped. A read maps it and its neighbours.
+void mapAhead(const Scan& done, uint64_t passedBytes, uintptr_t& lastBlock) {
+  constexpr uint64_t kFaultAroundBytes = 64 << 10;
+  if (passedBytes + kFaultAroundBytes >= done.bytes.size()) return;
+  const volatile uint8_t* const ahead = &done.bytes[passedBytes + kFaultAroundBytes];
+  const uintptr_t block = reinterpret_cast<uintptr_t>(ahead) / kFaultAroundBytes;
+  if (std::exchange(lastBlock, block) != block) [[maybe_unused]]
+    const uint8_t touched = *ahead;
+}
 
 /// In whole words, and counted no further than `limit`.
 uint64_t leadingZeros(Bytes bytes, uint64_t limit) {
@@ -85,8 +98,12 @@ SpanWalker::Result SpanWalker::walk(const Span& span, AddressRange stretch,
   Result result{.next = stretch.start};
   std::array<HeapObject, kBatchObjects> batch;
   std::optional<Address> previous;
+  uintptr_t mapped = 0;
   while (result.next < stretch.end) {
     Scan step = scan(span, {result.next, stretch.end}, batch);
+    // Only among small objects: the pages inside a large one need not be read from disk at all.
+    if (const uint64_t passed = step.next - result.next; passed < step.count * kSmallObjectBytes)
+      mapAhead(step, passed, mapped);
     // An array is handed on only once the walk has got past it, as its length may be damaged.
     if (step.count == batch.size()) {
       step.next = batch[--step.count].address;

@@ -145,20 +145,23 @@ struct ModuleDebugger::State {
     static const Dwfl_Callbacks callbacks{openModuleElf, openModuleDebugFile, nullptr, nullptr};
     session.reset(dwfl_begin(&callbacks));
     if (!session) throw std::bad_alloc();
-    for (const Module& module : memory.modules()) {
-      Dwfl_Module* handle =
-          dwfl_report_module(session.get(), "", module.range.start, module.range.end);
-      if (handle == nullptr) continue;
-      void** user = nullptr;
-      dwfl_module_info(handle, &user, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
-      *user = &(modules[&module] = {&memory, &module, handle, &debugFolder});
-    }
-    dwfl_report_end(session.get(), nullptr, nullptr);
   }
 
+  /// libdw searches all its modules to add one, so it is told only of those that are met.
   DebuggedModule* moduleAt(Address address) {
-    const auto found = modules.find(memory.moduleAt(address));
-    return found == modules.end() ? nullptr : &found->second;
+    const Module* module = memory.moduleAt(address);
+    if (module == nullptr) return nullptr;
+    if (const auto known = modules.find(module); known != modules.end()) return &known->second;
+    dwfl_report_begin_add(session.get());
+    Dwfl_Module* handle =
+        dwfl_report_module(session.get(), "", module->range.start, module->range.end);
+    dwfl_report_end(session.get(), nullptr, nullptr);
+    if (handle == nullptr) return nullptr;
+    void** user = nullptr;
+    dwfl_module_info(handle, &user, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+    DebuggedModule& added = modules[module] = {&memory, module, handle, &debugFolder};
+    *user = &added;
+    return &added;
   }
 
   /// libdw learns the CPU from an ELF file, so this waits for the first module that has one.
@@ -169,8 +172,8 @@ struct ModuleDebugger::State {
                          void** thread) { return (*thread = self) != nullptr; },
         .memory_read = readWord,
         .set_initial_registers = setRegisters};
-    if (attached) return true;
     const DebuggedModule* module = moduleAt(pc);
+    if (attached) return true;
     Dwarf_Addr bias = 0;
     Elf* elf = module == nullptr ? nullptr : dwfl_module_getelf(module->handle, &bias);
     return attached = elf != nullptr && dwfl_attach_state(session.get(), elf, 1, &callbacks, this);
@@ -206,6 +209,7 @@ struct ModuleDebugger::State {
     dwfl_frame_reg(frame, state.numbering.fp, &registers.fp);
     state.readPreserved(frame, isActivation, registers);
     state.start = registers;
+    state.moduleAt(registers.pc - (isActivation ? 0 : 1));  // For the next step.
     return (*state.visit)(registers, !isActivation) ? DWARF_CB_OK : DWARF_CB_ABORT;
   }
 

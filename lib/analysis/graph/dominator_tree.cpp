@@ -47,8 +47,15 @@ DominatorTree::DominatorTree(const Marking& marking, Work& work, const StoredSec
     for (const uint32_t shape : shapes)
       setRetained(static_cast<Node>(++first), objects.shapes()[shape].bytes);
   });
+  const Node* const dominators = dominators_.begin();
+  uint16_t* const low = retainedLow_.begin();
   for (Node node = last; node != kRootNode; --node) {
-    setRetained(dominators_[node], retainedBytes(dominators_[node]) + retainedBytes(node));
+    const Node dominator = dominators[node];
+    if (const uint64_t sum = uint64_t{low[dominator]} + low[node]; sum < kLarge) [[likely]] {
+      low[dominator] = static_cast<uint16_t>(sum);
+    } else {
+      setRetained(dominator, retainedBytes(dominator) + retainedBytes(node));
+    }
     if (node % kNodesPerProgress == 0) work.progress.advance(kNodesPerProgress);
   }
 }
@@ -86,7 +93,12 @@ std::vector<Node> DominatorTree::children(Node parent) const {
 std::vector<OutlineNode> DominatorTree::outline(uint64_t minBytes, uint32_t maxDepth) const {
   std::vector<OutlineNode> outline(1);
   std::unordered_map<Node, uint32_t> indexes{{kRootNode, 0}};
-  for (Node node = 1; node < dominators_.size(); ++node) {
+  const auto mayBeLarge = [least = std::min(minBytes, kLarge)](uint16_t low) {
+    return low >= least;
+  };
+  for (const uint16_t* low = retainedLow_.begin();
+       (low = std::find_if(low + 1, retainedLow_.end(), mayBeLarge)) != retainedLow_.end();) {
+    const auto node = static_cast<Node>(low - retainedLow_.begin());
     if (retainedBytes(node) < minBytes) continue;
     const auto parent = indexes.find(dominators_[node]);
     if (parent == indexes.end() || outline[parent->second].depth == maxDepth) continue;

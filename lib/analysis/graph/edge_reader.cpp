@@ -11,45 +11,90 @@ namespace {
 constexpr uint64_t kObjectsPerScan = 1 << 14;
 constexpr uint64_t kRangeSize = 1 << 16;
 
-/// A range of objects without its long arrays, or a slice of one of those.
+/// A range of sources without its long arrays, or a slice of one of those.
 struct ScanTask {
-  uint64_t firstObject = 0;
+  uint64_t first = 0;
   std::optional<ElementRange> slice;
   std::unique_ptr<EdgeSink> sink;
   EdgeDamage damage;
 };
 
-std::vector<ScanTask> planScan(const ObjectTable& objects, const Bitmap* sources) {
-  std::vector<ScanTask> tasks;
-  for (uint64_t first = 0; first < objects.size(); first += kObjectsPerScan)
-    tasks.push_back({first});
-  for (uint32_t rank = 0; rank < objects.longArrays().size(); ++rank) {
-    const auto array = static_cast<ObjectId>(objects.longArrays().member(rank));
-    if (sources != nullptr && !sources->has(array)) continue;
-    for (uint64_t first = 0; first < objects.shapeOf(array).length; first += kSliceElements)
-      tasks.push_back({array, ElementRange{first, first + kSliceElements}});
-  }
-  return tasks;
-}
+/// With no objects in `order`, the places are the objects themselves.
+class EdgeScan {
+ public:
+  EdgeScan(const ObjectGraph& graph, const SourceOrder& order, const Bitmap* sources)
+      : graph_(graph),
+        order_(order),
+        sources_(sources),
+        count_(order.objects.empty() ? graph.objects().size() : order.objects.size()) {}
 
-std::vector<ObjectId> sourcesOf(const ScanTask& task, const ObjectTable& objects,
-                                const Bitmap* sources) {
-  if (task.slice) return {static_cast<ObjectId>(task.firstObject)};
-  std::vector<ObjectId> ids(kObjectsPerScan);
-  size_t count = 0;
-  const auto add = [&](ObjectId id) {
-    ids[count] = id;
-    count += objects.longArrays().has(id) ? 0U : 1U;
-  };
-  const uint64_t end = std::min<uint64_t>(task.firstObject + kObjectsPerScan, objects.size());
-  if (sources != nullptr) {
-    sources->forEach(task.firstObject, end, add);
-  } else {
-    for (uint64_t id = task.firstObject; id < end; ++id) add(static_cast<ObjectId>(id));
+  EdgeDamage run(SlotFilter filter, Work& work, std::string step,
+                 const std::function<std::unique_ptr<EdgeSink>()>& makeSink) const {
+    std::vector<ScanTask> tasks = plan();
+    work.progress.begin(std::move(step), tasks.size());
+    const auto read = [&](size_t index) {
+      ScanTask& task = tasks[index];
+      const std::vector<uint32_t> places = placesOf(task);
+      if (places.empty()) return;
+      std::vector<ObjectId> ids(places.size());
+      std::ranges::transform(places, ids.begin(), [&](uint32_t place) { return objectAt(place); });
+      task.sink = makeSink();
+      EdgeReader reader(graph_, filter, [&](std::span<Edge> edges) {
+        for (Edge& edge : edges) edge.from = places[edge.from];
+        task.sink->add(edges);
+      });
+      reader.read(ids, task.slice.value_or(ElementRange()));
+      task.damage = reader.damage();
+    };
+    EdgeDamage damage;
+    parallelInOrder(work.jobs, tasks.size(), read, [&](size_t index) {
+      if (const auto sink = std::move(tasks[index].sink)) sink->commit();
+      damage.merge(tasks[index].damage);
+      work.progress.advance(1);
+      return true;
+    });
+    return damage;
   }
-  ids.resize(count);
-  return ids;
-}
+
+ private:
+  ObjectId objectAt(uint32_t place) const {
+    return order_.objects.empty() ? place : order_.objects[place];
+  }
+
+  std::vector<ScanTask> plan() const {
+    std::vector<ScanTask> tasks;
+    for (uint64_t first = 0; first < count_; first += kObjectsPerScan) tasks.push_back({first});
+    for (const uint32_t array : order_.longArrays) {
+      if (sources_ != nullptr && !sources_->has(array)) continue;
+      const uint32_t length = graph_.objects().shapeOf(objectAt(array)).length;
+      for (uint64_t first = 0; first < length; first += kSliceElements)
+        tasks.push_back({array, ElementRange{first, first + kSliceElements}});
+    }
+    return tasks;
+  }
+
+  std::vector<uint32_t> placesOf(const ScanTask& task) const {
+    if (task.slice) return {static_cast<uint32_t>(task.first)};
+    std::vector<uint32_t> places;
+    auto longArray = std::ranges::lower_bound(order_.longArrays, task.first);
+    const auto add = [&](uint32_t place) {
+      while (longArray != order_.longArrays.end() && *longArray < place) ++longArray;
+      if (longArray == order_.longArrays.end() || *longArray != place) places.push_back(place);
+    };
+    const uint64_t end = std::min(task.first + kObjectsPerScan, count_);
+    if (sources_ != nullptr) {
+      sources_->forEach(task.first, end, add);
+    } else {
+      for (uint64_t place = task.first; place < end; ++place) add(static_cast<uint32_t>(place));
+    }
+    return places;
+  }
+
+  const ObjectGraph& graph_;
+  const SourceOrder& order_;
+  const Bitmap* sources_;
+  uint64_t count_;
+};
 
 }  // namespace
 
@@ -108,13 +153,18 @@ std::span<EdgeReader::Located> EdgeReader::choose(size_t first, size_t count) {
   objects_.findShapeIndexes(sources_.subspan(first, count), shapeIndexes.data());
   const ObjectShape* const shapes = objects_.shapes().data();
   const bool wantsAll = filter_ == SlotFilter::all;
+  std::array<bool, kBatchObjects> mayHaveEdges;
+  std::array<uint32_t, kBatchObjects> places;
+  for (uint32_t place = 0; place < count; ++place) {
+    mayHaveEdges[place] = wantsAll || graph_.mayHaveEdges(shapes[shapeIndexes[place]].classIndex);
+    places[place] = place;
+  }
   Located* next = located_.data();
-  for (size_t index = 0; index < count; ++index) {
-    const ObjectShape& shape = shapes[shapeIndexes[index]];
-    *next = {{0, shape.bytes, shape.classIndex, shape.length},
-             nullptr,
-             static_cast<uint32_t>(first + index)};
-    next += graph_.mayHaveEdges(shape.classIndex) || wantsAll ? 1 : 0;
+  for (const uint32_t place : keepFlagged(std::span(places.data(), count), mayHaveEdges.data())) {
+    const ObjectShape& shape = shapes[shapeIndexes[place]];
+    *next++ = {{0, shape.bytes, shape.classIndex, shape.length},
+               nullptr,
+               static_cast<uint32_t>(first + place)};
   }
   return {located_.data(), next};
 }
@@ -122,13 +172,15 @@ std::span<EdgeReader::Located> EdgeReader::choose(size_t first, size_t count) {
 void EdgeReader::locate(std::span<Located> objects) {
   const ObjectIndex& index = objects_.index();
   const ObjectId* const ids = sources_.data();
+  const ReferenceSlots& slots = graph_.slots();
   for (const Located& object : objects) {
+    if (!slots.hasSlots(object.classIndex)) continue;
     index.starts().prefetchRank(ids[object.source]);
     if (records_ != nullptr) records_->low.prefetch(ids[object.source]);
   }
-  const ReferenceSlots& slots = graph_.slots();
   HeapBytes::Window window = window_;
   for (Located& object : objects) {
+    if (!slots.hasSlots(object.classIndex)) continue;
     const ObjectId id = ids[object.source];
     object.address = index.addressAt(index.starts().member(id));
     object.fields = records_ == nullptr
@@ -194,28 +246,17 @@ void EdgeReader::flush() {
 
 EdgeDamage scanEdges(const ObjectGraph& graph, const Bitmap* sources, SlotFilter filter, Work& work,
                      std::string step, const std::function<std::unique_ptr<EdgeSink>()>& makeSink) {
-  std::vector<ScanTask> tasks = planScan(graph.objects(), sources);
-  work.progress.begin(std::move(step), tasks.size());
-  const auto run = [&](size_t index) {
-    ScanTask& task = tasks[index];
-    const std::vector<ObjectId> ids = sourcesOf(task, graph.objects(), sources);
-    if (ids.empty()) return;
-    task.sink = makeSink();
-    EdgeReader reader(graph, filter, [&](std::span<Edge> edges) {
-      for (Edge& edge : edges) edge.from = ids[edge.from];
-      task.sink->add(edges);
-    });
-    reader.read(ids, task.slice.value_or(ElementRange()));
-    task.damage = reader.damage();
-  };
-  EdgeDamage damage;
-  parallelInOrder(work.jobs, tasks.size(), run, [&](size_t index) {
-    if (const auto sink = std::move(tasks[index].sink)) sink->commit();
-    damage.merge(tasks[index].damage);
-    work.progress.advance(1);
-    return true;
-  });
-  return damage;
+  const RankedSet& arrays = graph.objects().longArrays();
+  std::vector<uint32_t> longArrays(arrays.size());
+  for (uint32_t rank = 0; rank < arrays.size(); ++rank)
+    longArrays[rank] = static_cast<uint32_t>(arrays.member(rank));
+  return EdgeScan(graph, {{}, longArrays}, sources).run(filter, work, std::move(step), makeSink);
+}
+
+EdgeDamage scanEdges(const ObjectGraph& graph, const SourceOrder& order, const Bitmap& sources,
+                     SlotFilter filter, Work& work, std::string step,
+                     const std::function<std::unique_ptr<EdgeSink>()>& makeSink) {
+  return EdgeScan(graph, order, &sources).run(filter, work, std::move(step), makeSink);
 }
 
 void forEachRange(Work& work, uint64_t count,

@@ -11,16 +11,30 @@ struct Edge {
   bool operator==(const Edge&) const = default;
 };
 
-/// Moves the wanted items to the front and returns them. It has no branch to mispredict, so the
-/// cache misses of `isWanted` overlap.
-template <class Item, class IsWanted>
-std::span<Item> keepIf(std::span<Item> items, const IsWanted& isWanted) {
+/// Moves the items that are wanted to the front, in order, and returns them.
+template <class Item>
+std::span<Item> keepFlagged(std::span<Item> items, const bool* isWanted) {
   size_t kept = 0;
   for (const Item item : items) {
     items[kept] = item;
-    kept += isWanted(item) ? 1U : 0U;
+    kept += *isWanted++ ? 1U : 0U;
   }
   return items.first(kept);
+}
+
+/// The same by a test. No branch and no store's address waits for one, so their cache misses
+/// overlap.
+template <class Item, class IsWanted>
+std::span<Item> keepIf(std::span<Item> items, const IsWanted& isWanted) {
+  std::array<bool, 1024> flags;
+  Item* end = items.data();
+  for (size_t first = 0; first < items.size(); first += flags.size()) {
+    const std::span part = items.subspan(first, std::min(flags.size(), items.size() - first));
+    std::transform(part.begin(), part.end(), flags.begin(), isWanted);
+    const std::span kept = keepFlagged(part, flags.data());
+    end = end == kept.data() ? end + kept.size() : std::copy(kept.begin(), kept.end(), end);
+  }
+  return {items.data(), end};
 }
 
 /// The references that a pass could not follow.
@@ -40,7 +54,10 @@ struct EdgeDamage {
 /// of its objects overlap. Each thread needs its own.
 class EdgeReader {
  public:
-  /// Takes edges in the order of their sources, and may reorder or overwrite them.
+  static constexpr size_t kBatchEdges = 1024;
+
+  /// Takes at most kBatchEdges edges in the order of their sources, and may reorder or overwrite
+  /// them.
   using Visit = std::function<void(std::span<Edge>)>;
 
   /// With SlotFilter::strong, an object's edge to a class that is a root is left out too.
@@ -52,7 +69,6 @@ class EdgeReader {
   const EdgeDamage& damage() const { return damage_; }
 
  private:
-  static constexpr size_t kBatchEdges = 1024;
   static constexpr size_t kBatchObjects = 256;
 
   struct Located : HeapObject {
@@ -89,7 +105,7 @@ constexpr uint32_t kSliceElements = 1 << 15;
 class EdgeSink {
  public:
   virtual ~EdgeSink() = default;
-  /// On a worker thread. Both ends of an edge are ObjectIds.
+  /// On a worker thread. An edge ends at an ObjectId.
   virtual void add(std::span<Edge> edges) = 0;
   /// One sink at a time, in an order that does not depend on the number of jobs.
   virtual void commit() {}
@@ -98,6 +114,16 @@ class EdgeSink {
 /// Reads the references of `sources`, or of every object if that is null, in parallel.
 EdgeDamage scanEdges(const ObjectGraph& graph, const Bitmap* sources, SlotFilter filter, Work& work,
                      std::string step, const std::function<std::unique_ptr<EdgeSink>()>& makeSink);
+
+/// The same for objects that are numbered otherwise than by address.
+struct SourceOrder {
+  std::span<const ObjectId> objects;
+  std::span<const uint32_t> longArrays;  ///< Their places in `objects`.
+};
+/// `sources` and each edge's `from` are places in `order`.
+EdgeDamage scanEdges(const ObjectGraph& graph, const SourceOrder& order, const Bitmap& sources,
+                     SlotFilter filter, Work& work, std::string step,
+                     const std::function<std::unique_ptr<EdgeSink>()>& makeSink);
 
 /// Calls `visit(first, end)` in parallel for ranges that cover [0, count) and start at multiples
 /// of 64.

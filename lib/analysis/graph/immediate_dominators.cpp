@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "analysis/graph/dominator_tree.h"
 
 namespace jddr {
@@ -18,7 +20,7 @@ struct Hoisting {
         parents(marking.parents(budget, work.jobs)),
         nodes(budget, objectCount),
         unsettled(budget, marking.shared()),
-        sources(budget, objectCount),
+        sources(budget, marking.rejoining()),
         moved(budget, marking.nodeCount()),
         opened(budget, marking.nodeCount()),
         abandoned(budget, marking.nodeCount()) {
@@ -38,23 +40,24 @@ struct Hoisting {
   /// Most objects have one referrer, which is their dominator. Only the rest, and the objects
   /// that refer to them, take part.
   void findSources(Work& work) {
-    if (marking.rejoining().count() < marking.nodeCount() / kFewEnough) nodes.expectFewWrites();
-    const auto number = [&](Node node) {
-      __atomic_store_n(&nodes[marking.objectOf(node)], node, __ATOMIC_RELAXED);
-    };
-    const auto addSource = [&](Node node) {
-      if (node == kRootNode) return;
-      number(node);
-      sources.add(marking.objectOf(node));
-    };
-    forEachRange(work, marking.nodeCount(), [&](uint64_t first, uint64_t end) {
-      marking.rejoining().forEach(first, end, addSource);
-      for (auto node = static_cast<Node>(std::max<uint64_t>(first, 1)); node < end; ++node) {
-        if (!marking.shared().has(marking.objectOf(node)) && !marking.isRoot(node)) continue;
-        number(node);
-        addSource(parents[node]);
+    if (marking.shared().count() < marking.nodeCount() / kFewEnough) nodes.expectFewWrites();
+    forEachRange(work, marking.nodeCount() - 1, [&](uint64_t first, uint64_t end) {
+      std::vector<Node> range(end - first);
+      std::iota(range.begin(), range.end(), first + 1);
+      const auto takesPart = [&](Node node) { return unsettled.has(marking.objectOf(node)); };
+      for (const Node node : keepIf(std::span(range), takesPart)) {
+        nodes[marking.objectOf(node)] = node;
+        sources.add(parents[node]);
       }
     });
+    for (Node node = 1; marking.isRoot(node); ++node) nodes[marking.objectOf(node)] = node;
+    sources.removeAlone(kRootNode);
+  }
+
+  void scan(const Bitmap& from, Work& work,
+            const std::function<std::unique_ptr<EdgeSink>()>& makeSink) const {
+    scanEdges(marking.graph(), {marking.objectsOf(0, marking.nodeCount()), marking.longArrays()},
+              from, SlotFilter::strong, work, "Finding dominators", makeSink);
   }
 
   Node parentOf(Node node) const { return __atomic_load_n(&parents[node], __ATOMIC_RELAXED); }
@@ -78,13 +81,12 @@ struct Hoisting {
   MemoryBudget budget;
   uint32_t objectCount;
   LargeArray<Node> parents;
-  LargeArray<Node> nodes;  ///< By object, for roots, shared objects and sources.
-  // Sets of objects.
-  Bitmap unsettled;
-  Bitmap sources;  ///< Those that the last pass found to refer to an unsettled one.
+  LargeArray<Node> nodes;  ///< By object, for the roots and the shared ones.
+  Bitmap unsettled;        ///< Of objects.
   // Sets of nodes.
-  Bitmap moved;   ///< Only a hint: a race may lose a member.
-  Bitmap opened;  ///< Those that an edge was found to enter from outside, in this pass.
+  Bitmap sources;  ///< Those that the last pass found to refer to an unsettled object.
+  Bitmap moved;    ///< Only a hint: a race may lose a member.
+  Bitmap opened;   ///< Those that an edge was found to enter from outside, in this pass.
   Bitmap abandoned;
 };
 
@@ -92,7 +94,7 @@ struct Hoisting {
 std::span<Edge> unsettledEdges(Hoisting& tree, std::span<Edge> edges) {
   edges = keepIf(edges, [&](const Edge& edge) { return tree.unsettled.has(edge.to); });
   tree.sources.addEach(edges, [](const Edge& edge) { return edge.from; });
-  for (Edge& edge : edges) edge = {tree.nodes[edge.from], tree.nodes[edge.to]};
+  for (Edge& edge : edges) edge.to = tree.nodes[edge.to];
   return edges;
 }
 
@@ -151,8 +153,7 @@ class HoistingSink : public EdgeSink {
 
 void hoistFrom(Hoisting& tree, const Bitmap& sources, Work& work) {
   tree.moved.clear();
-  scanEdges(tree.marking.graph(), &sources, SlotFilter::strong, work, "Finding dominators",
-            [&] { return std::make_unique<HoistingSink>(tree); });
+  tree.scan(sources, work, [&] { return std::make_unique<HoistingSink>(tree); });
 }
 
 void settle(Hoisting& tree, Work& work) {
@@ -169,11 +170,8 @@ void settle(Hoisting& tree, Work& work) {
 
 // A node that moved may now pull up what it refers to. Following only those is cheap.
 void ripple(Hoisting& tree, Work& work) {
-  for (unsigned round = 0; round < kMaxRipplesPerPass && tree.moved.count() != 0; ++round) {
-    Bitmap sources(tree.budget, tree.objectCount);
-    tree.moved.forEach([&](Node node) { sources.addAlone(tree.marking.objectOf(node)); });
-    hoistFrom(tree, sources, work);
-  }
+  for (unsigned round = 0; round < kMaxRipplesPerPass && tree.moved.count() != 0; ++round)
+    hoistFrom(tree, Bitmap(tree.budget, tree.moved), work);
 }
 
 void hoist(Hoisting& tree, Work& work) {
@@ -196,37 +194,56 @@ void addWithAncestors(Bitmap& nodes, const LargeArray<Node>& parents, Node node)
   for (; !nodes.has(node); node = parents[node]) nodes.addAlone(node);
 }
 
-/// Makes each source's entry in `nodes` its anchor: the nearest node, from itself up, that is
-/// unsettled or above an unsettled one. An edge may as well start there, for what lies between is
-/// settled, so is on the way, and dominates no unsettled target. This makes one edge of the
-/// millions that lead from a collection's elements to a shared object.
-void anchorSources(Hoisting& tree) {
-  Bitmap anchors(tree.budget, tree.parents.size());
-  tree.unsettled.forEach(
-      [&](ObjectId object) { addWithAncestors(anchors, tree.parents, tree.nodes[object]); });
-  Bitmap anchored = Bitmap::sparse(tree.budget, tree.parents.size());
-  const auto above = [&](Node node) {
-    const Node parent = tree.parents[node];
-    return anchored.has(parent) ? tree.nodes[tree.marking.objectOf(parent)] : parent;
-  };
-  tree.sources.forEach([&](ObjectId source) {
-    Node anchor = tree.nodes[source];
-    while (!anchors.has(anchor)) anchor = above(anchor);
-    // Those on the way get it too, so that a long chain is climbed only once.
-    for (Node node = tree.nodes[source]; node != anchor; node = above(node)) {
-      tree.nodes[tree.marking.objectOf(node)] = anchor;
-      anchored.addAlone(node);
+/// A node's anchor is the nearest node, from itself up, that is unsettled or above an unsettled
+/// one. An edge may as well start there, for what lies between is settled, so is on the way, and
+/// dominates no unsettled target. This makes one edge of the millions that lead from a
+/// collection's elements to a shared object. Thread-safe.
+class Anchors {
+ public:
+  explicit Anchors(const Hoisting& tree)
+      : parents_(tree.parents),
+        anchors_(Bitmap::sparse(tree.budget, parents_.size())),
+        isKnown_(Bitmap::sparse(tree.budget, parents_.size())),
+        known_(tree.budget, parents_.size()) {
+    known_.expectFewWrites();
+    tree.unsettled.forEach(
+        [&](ObjectId object) { addWithAncestors(anchors_, parents_, tree.nodes[object]); });
+  }
+
+  Node of(Node source) {
+    constexpr unsigned kShortClimb = 16;
+    Node top = source;
+    unsigned steps = 0;
+    for (; !anchors_.has(top) && remembered(top) == 0; top = parents_[top]) ++steps;
+    const Node anchor = anchors_.has(top) ? top : remembered(top) - 1;
+    // So that a long chain is climbed only once.
+    for (Node node = source; steps > kShortClimb && node != top; node = parents_[node]) {
+      __atomic_store_n(&known_[node], anchor + 1, __ATOMIC_RELAXED);
+      isKnown_.add(node);
     }
-  });
-}
+    return anchor;
+  }
+
+ private:
+  Node remembered(Node node) const {
+    return isKnown_.has(node) ? __atomic_load_n(&known_[node], __ATOMIC_RELAXED) : 0;
+  }
+
+  const LargeArray<Node>& parents_;
+  Bitmap anchors_;
+  Bitmap isKnown_;
+  LargeArray<Node> known_;  ///< 1 + the anchor.
+};
 
 /// Gathers the edges that still matter. A settled node needs only the edge from its dominator.
 class RemainderSink : public EdgeSink {
  public:
-  RemainderSink(Hoisting& tree, LargeArray<Edge>& remainder) : tree_(tree), remainder_(remainder) {}
+  RemainderSink(Hoisting& tree, Anchors& anchors, LargeArray<Edge>& remainder)
+      : tree_(tree), anchors_(anchors), remainder_(remainder) {}
 
   void add(std::span<Edge> edges) override {
-    for (const Edge edge : unsettledEdges(tree_, edges)) {
+    for (Edge edge : unsettledEdges(tree_, edges)) {
+      edge.from = anchors_.of(edge.from);
       Edge& recent = recent_[(edge.from * 31 + edge.to) % recent_.size()];
       if (edge.from != tree_.parents[edge.to] && edge.from != edge.to && edge != recent)
         found_.push_back(recent = edge);
@@ -239,6 +256,7 @@ class RemainderSink : public EdgeSink {
 
  private:
   Hoisting& tree_;
+  Anchors& anchors_;
   LargeArray<Edge>& remainder_;
   std::vector<Edge> found_;
   std::array<Edge, 256> recent_{};
@@ -247,9 +265,9 @@ class RemainderSink : public EdgeSink {
 LargeArray<Edge> remainingEdges(Hoisting& tree, Work& work) {
   LargeArray<Edge> edges(tree.budget);
   if (tree.unsettled.count() == 0) return edges;
-  anchorSources(tree);
-  scanEdges(tree.marking.graph(), &tree.sources, SlotFilter::strong, work, "Finding dominators",
-            [&] { return std::make_unique<RemainderSink>(tree, edges); });
+  Anchors anchors(tree);
+  tree.scan(tree.sources, work,
+            [&] { return std::make_unique<RemainderSink>(tree, anchors, edges); });
   edges.truncate(edges.size());
   return edges;
 }

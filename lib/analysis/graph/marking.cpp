@@ -1,7 +1,5 @@
 #include "analysis/graph/marking.h"
 
-#include <queue>
-
 #include "analysis/graph/edge_reader.h"
 #include "base/parallel.h"
 
@@ -76,13 +74,16 @@ class Marking::Search {
       marking_.firstChildren_.append(tail_);
     }
     if (objects_.longArrays().has(object)) [[unlikely]]
-      longArrays_.push(tail_);
+      marking_.longArrays_.push_back(static_cast<Node>(tail_));
     marking_.order_[tail_++] = object;
     return true;
   }
 
   /// Where the nodes from `head_` on end, or come to a long array.
-  uint64_t endOfShortObjects() const { return longArrays_.empty() ? tail_ : longArrays_.front(); }
+  uint64_t endOfShortObjects() const {
+    return longArraysRead_ == marking_.longArrays_.size() ? tail_
+                                                          : marking_.longArrays_[longArraysRead_];
+  }
 
   // A linked list gives one node at a time, for which threads would cost more than the work.
   void runInline() {
@@ -112,7 +113,7 @@ class Marking::Search {
         tasks.push_back({first, head_});
         continue;
       }
-      longArrays_.pop();
+      ++longArraysRead_;
       const uint32_t length = objects_.shapeOf(marking_.order_[head_++]).length;
       for (uint64_t element = 0; element < length; element += kSliceElements)
         tasks.push_back({first, head_, {element, element + kSliceElements}});
@@ -121,24 +122,20 @@ class Marking::Search {
   }
 
   void read(MarkTask& task) {
-    std::vector<Edge> marked;
     EdgeReader reader(marking_.graph_, limits_.filter, [&](std::span<Edge> edges) {
       // The live set grows meanwhile, so each target is looked up in it only once.
-      marked.resize(edges.size());
-      Edge* nextMarked = marked.data();
-      const auto isNew = [&](const Edge& edge) {
-        const bool isMarked = marking_.live_.has(edge.to);
-        *nextMarked = edge;
-        nextMarked += isMarked ? 1 : 0;
-        return !isMarked;
-      };
-      const std::span<Edge> found = keepIf(edges, isNew);
+      std::array<bool, EdgeReader::kBatchEdges> flags;
+      std::array<Edge, EdgeReader::kBatchEdges> copies;
+      std::ranges::transform(edges, flags.begin(),
+                             [&](const Edge& edge) { return marking_.live_.has(edge.to); });
+      std::ranges::copy(edges, copies.begin());
+      const std::span marked = keepFlagged(std::span(copies.data(), edges.size()), flags.data());
+      for (bool& flag : std::span(flags.data(), edges.size())) flag = !flag;
+      const std::span found = marked.empty() ? edges : keepFlagged(edges, flags.data());
       task.found.insert(task.found.end(), found.begin(), found.end());
-      marking_.rejoining_.addEach(std::span(marked.data(), nextMarked),
-                                  [&](const Edge& edge) { return task.first + edge.from; });
+      marking_.rejoining_.addEach(marked, [&](const Edge& edge) { return task.first + edge.from; });
       const auto isUnshared = [&](const Edge& edge) { return !marking_.shared_.has(edge.to); };
-      for (const Edge& edge : keepIf(std::span(marked.data(), nextMarked), isUnshared))
-        marking_.shared_.add(edge.to);
+      for (const Edge& edge : keepIf(marked, isUnshared)) marking_.shared_.add(edge.to);
     });
     reader.read(marking_.objectsOf(task.first, task.end), task.elements);
     task.damage = reader.damage();
@@ -163,7 +160,7 @@ class Marking::Search {
   uint64_t head_ = 1;  ///< The first node whose references are still to be read.
   uint64_t tail_ = 1;
   uint64_t reported_ = 1;
-  std::queue<uint64_t> longArrays_;  ///< Their nodes, from `head_` on.
+  size_t longArraysRead_ = 0;
   size_t goalsMet_ = 0;
   Node lastParent_ = UINT32_MAX;
 };
@@ -186,14 +183,14 @@ Marking::Marking(const ObjectGraph& graph, Work& work, const MarkingLimits& limi
 Marking::Marking(const ObjectGraph& graph, const StoredSections& stored, Work& work)
     : Marking(graph) {
   if (!stored.load(kMarkingSection, graph.fingerprint(), work, live_, shared_, rejoining_, order_,
-                   roots_, parents_, firstChildren_, damage_))
+                   longArrays_, roots_, parents_, firstChildren_, damage_))
     search(work, {});
   work.diagnostics.merge(damage_);
 }
 
 void Marking::save(SectionWriter& index) const {
-  index.section(kMarkingSection, graph_.fingerprint(), live_, shared_, rejoining_, order_, roots_,
-                parents_, firstChildren_, damage_);
+  index.section(kMarkingSection, graph_.fingerprint(), live_, shared_, rejoining_, order_,
+                longArrays_, roots_, parents_, firstChildren_, damage_);
 }
 
 void Marking::search(Work& work, const MarkingLimits& limits) {

@@ -37,6 +37,9 @@ class Marking {
   /// The nodes with a reference to an object that had been marked already.
   const Bitmap& rejoining() const { return rejoining_; }
 
+  /// The nodes of ObjectTable::longArrays(), in order.
+  const std::vector<Node>& longArrays() const { return longArrays_; }
+
   /// The references that could not be followed.
   const Diagnostics& damage() const { return damage_; }
 
@@ -73,6 +76,7 @@ class Marking {
   Bitmap shared_;
   Bitmap rejoining_;
   LargeArray<ObjectId> order_;
+  std::vector<Node> longArrays_;
   std::vector<uint32_t> roots_;  ///< Indexes into ObjectGraph::roots().
   // Siblings are adjacent and in their parents' order, so two sets describe the whole tree.
   RankedSet parents_;

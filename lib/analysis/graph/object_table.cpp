@@ -207,8 +207,13 @@ std::vector<ObjectId> ObjectTable::withShape(
   std::vector<uint8_t> wanted(shapes_.size());
   std::ranges::transform(shapes_, wanted.begin(), isWanted);
   std::vector<ObjectId> objects;
-  for (ObjectId object = 0; object < size(); ++object)
-    if (wanted[shapeIndexOf(object)] != 0) objects.push_back(object);
+  const auto search = [&](const auto& indexes) {
+    const auto matches = [flags = wanted.data()](uint32_t index) { return flags[index] != 0; };
+    for (auto next = indexes.begin();
+         (next = std::find_if(next, indexes.end(), matches)) != indexes.end(); ++next)
+      objects.push_back(static_cast<ObjectId>(next - indexes.begin()));
+  };
+  wideIndexes_.empty() ? search(narrowIndexes_) : search(wideIndexes_);
   return objects;
 }
 

@@ -23,11 +23,17 @@ struct HeapPiece {
 };
 
 /// Nothing if the dump lacks a part of the heap, since any array may be referred to from there.
-std::vector<HeapPiece> cutHeap(const AddressSpace& memory, std::span<const Region> regions) {
+std::vector<HeapPiece> cutHeap(const Jvm& jvm, std::span<const Region> regions) {
+  const AddressSpace& memory = jvm.memory();
   std::vector<HeapPiece> pieces;
   for (const Region& region : regions) {
     for (const Span& span : region.spans) {
       if (!memory.has(span.range.start, span.range.size())) return {};
+      const Step first = objectsOf(jvm).shapes().measure(memory.bytesFrom(span.range.start));
+      if (first.heapBytes == span.range.size() &&
+          jvm.classes().all()[first.classIndex].kind == ClassKind::primitiveArray &&
+          region.kind == "humongous")
+        continue;
       for (Address start = span.range.start; start < span.range.end; start += kFillerPieceBytes) {
         pieces.push_back({start, std::min(kFillerPieceBytes, span.range.end - start),
                           memory.bytesFrom(start), region.kind != "humongous"});
@@ -196,7 +202,7 @@ std::vector<Address> findIntArrayFillers(const Jvm& jvm, const Class& intArray,
                                          Diagnostics* rootDamage) {
   const Context& context = jvm.context();
   const ObjectFormat& format = objectsOf(jvm).shapes().format();
-  const std::vector<HeapPiece> pieces = cutHeap(jvm.memory(), regions);
+  const std::vector<HeapPiece> pieces = cutHeap(jvm, regions);
   const uint64_t freshMark = MarkWordPointer::unlocked_value(context);
   std::vector<Address> fillers =
       searchPieces(pieces, jobs, [&](const HeapPiece& piece, std::vector<Address>& found) {

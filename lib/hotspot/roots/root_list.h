@@ -34,6 +34,16 @@ class RootList {
 void addThreadRoots(const Runtime& runtime, const Thread& thread, RootList& roots,
                     Diagnostics& diagnostics);
 
+struct Stack;
+
+/// What frames keep alive: their slots, their classes and their code's constants. Null slots are
+/// listed too. The addresses of the compressed ones are appended to `narrowSlots`.
+std::vector<Root> referencesOfStack(const Runtime& runtime, const Stack& stack,
+                                    Diagnostics& diagnostics,
+                                    std::vector<Address>* narrowSlots = nullptr);
+
+constexpr std::string_view kStackLabel = "<stack>";
+
 /// An edge from a jdk.internal.vm.StackChunk to each object that its frames keep alive.
 void addFrozenReferences(const Runtime& runtime, const Object& chunk,
                          std::vector<HiddenEdge>& edges, Diagnostics& diagnostics);

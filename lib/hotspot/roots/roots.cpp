@@ -1,5 +1,5 @@
 #include "hotspot/parts.h"
-#include "hotspot/roots/root_list.h"
+#include "hotspot/roots/frozen_references.h"
 #include "hotspot/stacks/hotspot_threads.h"
 
 namespace jddr::hotspot {
@@ -23,9 +23,9 @@ class HotSpotRoots : public Roots {
     std::vector<HiddenEdge> edges;
     addMetadataEdges(runtime_, edges, work.diagnostics);
     if (!usesContinuations(runtime_)) return edges;
-    forEachInstance(runtime_, "jdk.internal.vm.StackChunk", work, [&](const Object& chunk) {
-      addFrozenReferences(runtime_, chunk, edges, work.diagnostics);
-    });
+    FrozenReferences frozen(runtime_);
+    forEachInstance(runtime_, "jdk.internal.vm.StackChunk", work,
+                    [&](const Object& chunk) { frozen.add(chunk, edges, work.diagnostics); });
     return edges;
   }
 

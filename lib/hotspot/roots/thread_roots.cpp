@@ -14,7 +14,7 @@ namespace {
 void appendReferences(const std::vector<FrameSlot>& slots, std::optional<uint32_t> frame,
                       std::vector<Root>& roots) {
   for (const FrameSlot& slot : slots) {
-    if (!slot.isReference || slot.value == 0) continue;
+    if (!slot.isReference) continue;
     const RootKind kind = slot.role == "monitor" ? RootKind::monitor : RootKind::stack;
     roots.push_back({kind, slot.value, slot.address, nullptr, frame, slot.guessed});
   }
@@ -58,11 +58,12 @@ void addJniLocals(const Runtime& runtime, const Thread& thread, const Stack& sta
       roots.addSlotIfObject(RootKind::jniLocal, slot, &thread);
 }
 
-/// What frames keep alive: their slots, their classes and their code's constants.
-std::vector<Root> rootsOfStack(const Runtime& runtime, const Stack& stack,
-                               Diagnostics& diagnostics) {
+}  // namespace
+
+std::vector<Root> referencesOfStack(const Runtime& runtime, const Stack& stack,
+                                    Diagnostics& diagnostics, std::vector<Address>* narrowSlots) {
   constexpr std::string_view kSubject = "the references of a frame";
-  const FrameValues values(runtime, stack);
+  const FrameValues values(runtime, stack, narrowSlots);
   std::vector<Root> roots;
   std::unordered_set<Address> seen;  // Classes and compiled methods.
   for (uint32_t index = 0; index < stack.activations.size(); ++index) {
@@ -86,15 +87,14 @@ std::vector<Root> rootsOfStack(const Runtime& runtime, const Stack& stack,
   return roots;
 }
 
-}  // namespace
-
 void addThreadRoots(const Runtime& runtime, const Thread& thread, RootList& roots,
                     Diagnostics& diagnostics) {
   const std::string subject = fmt::format("the roots of thread \"{}\"", thread.name);
   diagnostics.attempt(subject, [&] { addThreadFields(runtime, thread, roots); });
   const Stack stack = walkThread(runtime, thread, diagnostics);
   std::unordered_set<Address> locked;
-  for (Root root : rootsOfStack(runtime, stack, diagnostics)) {
+  for (Root root : referencesOfStack(runtime, stack, diagnostics)) {
+    if (root.object == 0) continue;
     root.thread = &thread;
     roots.add(root);
     if (root.kind == RootKind::monitor) locked.insert(root.object);
@@ -111,8 +111,8 @@ void addThreadRoots(const Runtime& runtime, const Thread& thread, RootList& root
 void addFrozenReferences(const Runtime& runtime, const Object& chunk,
                          std::vector<HiddenEdge>& edges, Diagnostics& diagnostics) {
   for (const Root& root :
-       rootsOfStack(runtime, walkChunk(runtime, chunk, diagnostics), diagnostics))
-    edges.push_back({chunk.address, root.object, "<stack>"});
+       referencesOfStack(runtime, walkChunk(runtime, chunk, diagnostics), diagnostics))
+    if (root.object != 0) edges.push_back({chunk.address, root.object, kStackLabel});
 }
 
 }  // namespace jddr::hotspot::execution

@@ -19,8 +19,10 @@ FrameSlot labelled(FrameSlot slot, std::string role, std::string_view name = {})
 }  // namespace
 
 FrameSlot FrameValues::referenceAt(const StackFrame& frame, Address address, bool narrow) const {
-  const Address object = narrow || frame.narrowed ? runtime_.narrowObjectIn(address)
-                                                  : runtime_.objectIn(address, frame.color);
+  narrow = narrow || frame.narrowed;
+  if (narrow && narrowSlots_ != nullptr) narrowSlots_->push_back(address);
+  const Address object =
+      narrow ? runtime_.narrowObjectIn(address) : runtime_.objectIn(address, frame.color);
   return {.address = address, .value = object, .isReference = true};
 }
 

@@ -8,7 +8,10 @@ namespace jddr::hotspot::execution {
 /// Reads what the frames of one stack hold. Damage throws CorruptData.
 class FrameValues {
  public:
-  FrameValues(const Runtime& runtime, const Stack& stack) : runtime_(runtime), stack_(stack) {}
+  /// The address of each compressed reference that is read is appended to `narrowSlots`.
+  FrameValues(const Runtime& runtime, const Stack& stack,
+              std::vector<Address>* narrowSlots = nullptr)
+      : runtime_(runtime), stack_(stack), narrowSlots_(narrowSlots) {}
 
   /// Its locals, operands and monitors. The outermost activation of a compiled frame also has the
   /// references that no activation names.
@@ -36,6 +39,7 @@ class FrameValues {
 
   const Runtime& runtime_;
   const Stack& stack_;
+  std::vector<Address>* narrowSlots_;
 };
 
 }  // namespace jddr::hotspot::execution

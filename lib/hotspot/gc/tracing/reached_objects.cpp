@@ -74,7 +74,7 @@ void ReachedObjects::indexAreas() {
 }
 
 // Following each reference at once jumps all over a large graph. So while very many objects wait,
-// they are only marked, and are read later in a sweep through the heap in address order.
+// they are only noted, and are read later in a sweep through the heap in address order.
 void ReachedObjects::traceFrom(std::span<const Address> roots, std::vector<Tracer>& tracers,
                                Work& work) const {
   constexpr uint64_t kSweepBytes = 2 << 20;

@@ -19,7 +19,7 @@ class ReachedObjects {
     AddressRange range;
     Bytes bytes;  ///< As far as the dump has them without a gap.
     uint8_t* bits = nullptr;
-    uint8_t* deferredBits = nullptr;  ///< Marked, but still to be read. Only while tracing.
+    uint8_t* deferredBits = nullptr;  ///< To be read, unless marked. Only while tracing.
   };
 
   ReachedObjects(const Jvm& jvm, std::span<const Space> spaces, Work& work, Diagnostics& damage);

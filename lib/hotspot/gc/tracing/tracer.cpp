@@ -13,6 +13,18 @@ constexpr uint32_t kSlotsAtOnce = 256;
 constexpr uint64_t kSlotsPerRound = 1 << 18;
 constexpr uint64_t kNearBytes = 4096;
 
+inline bool hasMarkBit(uint8_t* bits, uint64_t bit) {
+  return (std::atomic_ref(bits[bit / 8]).load(std::memory_order_relaxed) >> bit % 8 & 1) != 0;
+}
+
+/// As setMarkBit(), for a byte that no other thread changes.
+inline bool setOwnMarkBit(uint8_t* bits, uint64_t bit) {
+  const std::atomic_ref byte(bits[bit / 8]);
+  const uint8_t before = byte.load(std::memory_order_relaxed);
+  byte.store(static_cast<uint8_t>(before | 1U << bit % 8), std::memory_order_relaxed);
+  return (before >> bit % 8 & 1) == 0;
+}
+
 /// False if it was set already.
 inline bool setMarkBit(uint8_t* bits, uint64_t bit) {
   const std::atomic_ref byte(bits[bit / 8]);
@@ -59,18 +71,20 @@ const Tracer::ClassSlots* Tracer::readSlotsOf(const Shape& shape) {
   return &slotsByClass_[shape.classIndex].emplace(std::move(runs));
 }
 
+template <class Take>
 [[gnu::always_inline]] inline bool Tracer::queueSlots(const Shape& shape, const Step& step,
-                                                      Bytes object) {
+                                                      Bytes object, const Take& take) {
   const std::optional<ClassSlots>& known = slotsByClass_[shape.classIndex];
   const ClassSlots* runs = known ? &*known : readSlotsOf(shape);
   if (runs == nullptr) return false;
   bool complete = true;
-  const auto queue = [&](uint64_t offset, uint64_t count, bool isStack) {
+  const auto queue = [&](uint64_t offset, uint64_t count, bool isStack)
+      __attribute__((always_inline)) {
     if (offset + count * slotBytes_ > object.size()) [[unlikely]] {
       complete = false;
       count = offset < object.size() ? (object.size() - offset) / slotBytes_ : 0;
     }
-    if (count > 0) pending.push_back({&object[offset], static_cast<uint32_t>(count), isStack});
+    if (count > 0) take(SlotRun{&object[offset], static_cast<uint32_t>(count), isStack});
   };
   for (const auto& [offset, count] : *runs)
     queue(offset, shape.kind == Shape::Kind::array ? step.length : count, false);
@@ -84,7 +98,8 @@ const Tracer::ClassSlots* Tracer::readSlotsOf(const Shape& shape) {
   return complete;
 }
 
-[[gnu::always_inline]] inline bool Tracer::visit(const Candidate& candidate) {
+template <class Take>
+[[gnu::always_inline]] inline bool Tracer::visit(const Candidate& candidate, const Take& take) {
   const auto& [area, offset, isGuess] = candidate;
   const ObjectFormat& format = shapes_.format();
   const Bytes bytes = offset < area->bytes.size() ? area->bytes.subspan(offset)
@@ -96,17 +111,21 @@ const Tracer::ClassSlots* Tracer::readSlotsOf(const Shape& shape) {
   if (step.kind != Step::Kind::object || step.heapBytes > area->range.size() - offset) return false;
   lastVisited_ = area->range.start + offset;
   markedBytes_ += step.heapBytes;
-  if (!queueSlots(*shape, step, bytes.first(std::min<uint64_t>(bytes.size(), step.heapBytes))))
+  if (!queueSlots(*shape, step, bytes.first(std::min<uint64_t>(bytes.size(), step.heapBytes)),
+                  take))
     noteBad(lastVisited_);
   return true;
 }
 
 inline void Tracer::visitOldest() {
   const Candidate& oldest = ring_[left_++ % ring_.size()];
-  if (visit(oldest)) [[likely]]
-    return;
-  nonObjects_.push_back(oldest);
-  if (!oldest.isGuess) noteBad(oldest.area->range.start + oldest.offset);
+  if (!visit(oldest, [&](const SlotRun& run) { pending.push_back(run); })) [[unlikely]]
+    noteNonObject(oldest);
+}
+
+void Tracer::noteNonObject(const Candidate& candidate) {
+  nonObjects_.push_back(candidate);
+  if (!candidate.isGuess) noteBad(candidate.area->range.start + candidate.offset);
 }
 
 [[gnu::always_inline]] inline void Tracer::enqueue(const Candidate& candidate) {
@@ -127,11 +146,10 @@ inline void Tracer::visitOldest() {
     return;
   }
   const uint64_t offset = object - area->range.start;
-  if (!setMarkBit(area->bits, offset >> alignmentShift_)) return;
-  if (defers && !isGuess && object - lastVisited_ + kNearBytes > 2 * kNearBytes) {
-    setMarkBit(area->deferredBits, offset >> alignmentShift_);
-    ++deferredObjects;
-  } else {
+  const uint64_t bit = offset >> alignmentShift_;
+  if (defers && !isGuess && (isSweeping_ || object - lastVisited_ + kNearBytes > 2 * kNearBytes)) {
+    if (!hasMarkBit(area->bits, bit) && setMarkBit(area->deferredBits, bit)) ++deferredObjects;
+  } else if (setMarkBit(area->bits, bit)) {
     enqueue({area, offset, isGuess});
   }
 }
@@ -180,22 +198,48 @@ uint64_t Tracer::runRound() {
   return std::exchange(markedBytes_, 0);
 }
 
+// No other tracer marks in these offsets meanwhile, so the marks here need no atomic change.
 uint64_t Tracer::sweep(const ReachedObjects::Area& area, AddressRange offsets) {
-  constexpr size_t kRunsAtOnce = 64;
-  const uint64_t end =
-      (std::min(offsets.end, area.range.size() + (8U << alignmentShift_) - 1) >> alignmentShift_) /
-      8;
-  uint64_t bytes = 0;
-  for (uint64_t index = (offsets.start >> alignmentShift_) / 8; index < end; ++index) {
-    const std::atomic_ref byte(area.deferredBits[index]);
-    if (byte.load(std::memory_order_relaxed) == 0) continue;
-    __builtin_prefetch(area.bytes.data() + (index * 8 << alignmentShift_) + kNearBytes);
-    for (unsigned bits = byte.exchange(0, std::memory_order_relaxed); bits != 0; bits &= bits - 1)
-      enqueue(
-          {&area, (index * 8 + static_cast<unsigned>(std::countr_zero(bits))) << alignmentShift_});
-    if (pending.size() >= kRunsAtOnce) bytes += runRound();
+  offsets.end = std::min(offsets.end, area.range.size());
+  const unsigned shift = alignmentShift_;
+  const std::endian order = shapes_.format().byteOrder;
+  std::array<uint64_t, 256> stack;
+  size_t depth = 0;
+  AddressRange near;
+  const auto take = [&](SlotRun run) __attribute__((always_inline)) {
+    if (run.isStack || run.count + depth > stack.size()) return pending.push_back(run);
+    for (; run.count > 0; --run.count, run.first += slotBytes_) {
+      const Address target = references_.decodeSlot(loadUnsigned(run.first, slotBytes_, order));
+      const uint64_t offset = target - area.range.start;
+      if (offset - near.start < near.size() && lowBits(target, shift) == 0) {
+        if (setOwnMarkBit(area.bits, offset >> shift)) stack[depth++] = offset;
+      } else if (defers) {
+        reach(target, false);
+      } else if (target != 0) {
+        pending.push_back({run.first, 1});
+      }
+    }
+  };
+  isSweeping_ = true;
+  const uint64_t end = ((offsets.end + (8U << shift) - 1) >> shift) / 8;
+  for (uint64_t index = (offsets.start >> shift) / 8; index < end; ++index) {
+    // The deferred bits stay set, which spares an atomic change: the marks say which are done.
+    unsigned bits = std::atomic_ref(area.deferredBits[index]).load(std::memory_order_relaxed) &
+                    ~unsigned{area.bits[index]};
+    if (bits == 0) continue;
+    const uint64_t first = index * 8 << shift;
+    near = offsets.intersection({first - std::min(first, kNearBytes), first + kNearBytes});
+    __builtin_prefetch(area.bytes.data() + first + kNearBytes);
+    __builtin_prefetch(area.bytes.data() + first + kNearBytes + 64);
+    for (; bits != 0; bits &= bits - 1) {
+      const uint64_t bit = index * 8 + static_cast<unsigned>(std::countr_zero(bits));
+      if (setOwnMarkBit(area.bits, bit)) stack[depth++] = bit << shift;
+      while (depth != 0)
+        if (const Candidate next{&area, stack[--depth]}; !visit(next, take)) noteNonObject(next);
+    }
   }
-  return bytes + runRound();
+  isSweeping_ = false;
+  return std::exchange(markedBytes_, 0);
 }
 
 void Tracer::unmarkNonObjects() const {

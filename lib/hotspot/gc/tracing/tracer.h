@@ -24,7 +24,7 @@ class alignas(64) Tracer {
   void addRoots(std::span<const Address> objects);
   /// Works on `pending` for a while. Returns the bytes of the objects that it has read.
   uint64_t runRound();
-  /// The same for the deferred objects at those offsets of `area`.
+  /// The same for the deferred objects at those offsets of `area`, while all tracers sweep.
   uint64_t sweep(const ReachedObjects::Area& area, AddressRange offsets);
   /// An address is marked before it is read. This takes the mark off those that held no object.
   void unmarkNonObjects() const;
@@ -53,8 +53,12 @@ class alignas(64) Tracer {
   void enqueue(const Candidate& candidate);
   void visitOldest();
   /// False if there is no object there.
-  bool visit(const Candidate& candidate);
-  bool queueSlots(const Shape& shape, const Step& step, Bytes object);
+  template <class Take>
+  bool visit(const Candidate& candidate, const Take& take);
+  /// Calls `take` for each SlotRun. False if some cannot be read.
+  template <class Take>
+  bool queueSlots(const Shape& shape, const Step& step, Bytes object, const Take& take);
+  void noteNonObject(const Candidate& candidate);
   /// Null if the class is damaged.
   const ClassSlots* readSlotsOf(const Shape& shape);
   void noteBad(Address target);
@@ -74,6 +78,7 @@ class alignas(64) Tracer {
   size_t left_ = 0;
   uint64_t markedBytes_ = 0;
   Address lastVisited_ = 0;
+  bool isSweeping_ = false;
   std::vector<Candidate> nonObjects_;
 };
 
