@@ -42,7 +42,7 @@ ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work, const StoredSections& store
       model_(jvm.objects()),
       objects_(jvm, work, stored),
       slots_(jvm),
-      hasImplied_(Bitmap::sparse(objects_.budget(work), objects_.size())) {
+      impliedSources_(objects_.budget(work)) {
   for (const Class& klass : classes_) {
     mirrors_.push_back(find(klass.mirror));
     if (mirrors_.back() != kNoObject && klass.state != ClassState::replaced)
@@ -60,10 +60,11 @@ ObjectGraph::ObjectGraph(const Jvm& jvm, Work& work, const StoredSections& store
   });
   addClassEdges(roots, work.diagnostics);
   work.diagnostics.attempt("the VM's own references", [&] {
-    for (const HiddenEdge& edge : jvm.roots().hiddenEdges(work))
-      addImplied(edge.from, edge.to, edge.label);
+    const std::vector<HiddenEdge> hidden = jvm.roots().hiddenEdges(work);
+    implied_.reserve(implied_.size() + hidden.size());
+    for (const HiddenEdge& edge : hidden) addImplied(edge.from, edge.to, edge.label);
   });
-  std::ranges::stable_sort(implied_, {}, &ImpliedEdge::from);
+  indexImplied();
   addRoots(std::move(roots), work.diagnostics);
 
   Bitmap rooted = Bitmap::sparse(objects_.budget(work), objects_.size());
@@ -159,16 +160,26 @@ void ObjectGraph::addClassEdges(std::vector<Root>& roots, Diagnostics& diagnosti
 
 void ObjectGraph::addImplied(Address from, Address to, std::string_view label, const Field* field) {
   const ImpliedEdge edge{find(from), find(to), field, label};
-  if (edge.from == kNoObject || edge.to == kNoObject) return;
-  implied_.push_back(edge);
-  hasImplied_.addAlone(edge.from);
+  if (edge.from != kNoObject && edge.to != kNoObject) implied_.push_back(edge);
 }
 
-std::span<const ImpliedEdge> ObjectGraph::searchImplied(ObjectId id) const {
-  const auto first = std::partition_point(implied_.begin(), implied_.end(),
-                                          [&](const ImpliedEdge& edge) { return edge.from < id; });
-  return {first, std::partition_point(first, implied_.end(),
-                                      [&](const ImpliedEdge& edge) { return edge.from == id; })};
+void ObjectGraph::indexImplied() {
+  // The last are those of continuations, which are in order and may be millions.
+  const auto isBefore = [](const ImpliedEdge& left, const ImpliedEdge& right) {
+    return left.from < right.from;
+  };
+  const auto inOrder =
+      std::is_sorted_until(implied_.rbegin(), implied_.rend(), [&](auto& later, auto& earlier) {
+        return isBefore(earlier, later);
+      }).base();
+  std::stable_sort(implied_.begin(), inOrder, isBefore);
+  std::inplace_merge(implied_.begin(), inOrder, implied_.end(), isBefore);
+  for (size_t index = 0; index < implied_.size(); ++index) {
+    if (impliedSources_.has(implied_[index].from)) continue;
+    impliedSources_.append(implied_[index].from);
+    impliedStarts_.push_back(index);
+  }
+  impliedStarts_.push_back(implied_.size());
 }
 
 ObjectId ObjectGraph::require(Address address) const {

@@ -100,7 +100,9 @@ class ObjectGraph {
   /// Sorted by source.
   const std::vector<ImpliedEdge>& impliedEdges() const { return implied_; }
   std::span<const ImpliedEdge> impliedEdgesOf(ObjectId id) const {
-    return hasImplied_.has(id) ? searchImplied(id) : std::span<const ImpliedEdge>();
+    const uint32_t rank = impliedSources_.rankOf(id);
+    if (rank == RankedSet::kAbsent) return {};
+    return {implied_.data() + impliedStarts_[rank], implied_.data() + impliedStarts_[rank + 1]};
   }
 
   /// Calls `visit(target, link)` for each reference that is not null, weak ones too. A target need
@@ -118,7 +120,7 @@ class ObjectGraph {
   uint64_t makeFingerprint() const;
   void addClassEdges(std::vector<Root>& roots, Diagnostics& diagnostics);
   void addImplied(Address from, Address to, std::string_view label, const Field* field = nullptr);
-  std::span<const ImpliedEdge> searchImplied(ObjectId id) const;
+  void indexImplied();
   Link linkAt(const HeapObject& object, uint32_t place) const;
 
   const Jvm& jvm_;
@@ -128,7 +130,8 @@ class ObjectGraph {
   ReferenceSlots slots_;
   std::vector<GraphRoot> roots_;
   std::vector<ImpliedEdge> implied_;
-  Bitmap hasImplied_;
+  RankedSet impliedSources_;
+  std::vector<size_t> impliedStarts_;  ///< By rank among those, and then the end.
   std::vector<ObjectId> mirrors_;
   std::vector<ObjectId> unrootedMirrors_;
   std::vector<uint8_t> edgeKinds_;  ///< By class.

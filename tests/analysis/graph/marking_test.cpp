@@ -17,6 +17,27 @@ TEST_CASE("only what a root leads to is live", "[graph]") {
   CHECK(heap.work.diagnostics.empty());
 }
 
+TEST_CASE("objects keep their shapes when there are more than 65,535", "[graph][large]") {
+  constexpr uint32_t kLengths = 70;
+  FakeJvm vm(24 << 20);
+  std::vector<Address> arrays;
+  for (int number = 0; number < 1000; ++number) {
+    const std::string name = vm.defineClass("C" + std::to_string(number)).name + "[]";
+    vm.defineClass(name);
+    for (uint32_t length = 0; length < kLengths; ++length)
+      arrays.push_back(vm.newArray(name, length));
+  }
+  FakeGraph heap(vm);
+  const ObjectGraph& graph = heap.graph();
+
+  CHECK(graph.objects().shapes().size() > UINT16_MAX);
+  for (size_t index = 0; index < arrays.size(); index += 11) {
+    const Object array = graph.object(graph.find(arrays[index]));
+    REQUIRE(array.length == index % kLengths);
+    REQUIRE(array.klass->name == "C" + std::to_string(index / kLengths) + "[]");
+  }
+}
+
 TEST_CASE("a reference's referent is not strong, but its other fields are", "[graph]") {
   const auto strength = GENERATE(ReferenceStrength::soft, ReferenceStrength::weak,
                                  ReferenceStrength::phantom, ReferenceStrength::finalizer);
