@@ -27,6 +27,7 @@ struct DebuggedModule {
   std::shared_ptr<Elf> mapped;
   bool debugFileSought = false;
   std::optional<std::vector<NativeSymbol>> symbols;
+  std::optional<std::vector<NativeSymbol>> scalars;
   bool isSorted = false;  ///< A search by name needs no order, and sorting takes most of the time.
 };
 
@@ -112,7 +113,7 @@ bool isPlainerName(std::string_view left, std::string_view right) {
 }
 
 // libdw's own look-up reads the whole table each time, and falls back on labels with no size.
-std::vector<NativeSymbol> readSymbols(Dwfl_Module* module) {
+std::vector<NativeSymbol> readSymbols(Dwfl_Module* module, bool onlyScalars = false) {
   std::vector<NativeSymbol> symbols;
   const int count = dwfl_module_getsymtab(module);
   for (int index = 1; index < count; ++index) {
@@ -122,6 +123,7 @@ std::vector<NativeSymbol> readSymbols(Dwfl_Module* module) {
         dwfl_module_getsym_info(module, index, &symbol, &address, nullptr, nullptr, nullptr);
     if (name == nullptr || symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF) continue;
     if (GELF_ST_TYPE(symbol.st_info) == STT_TLS) continue;
+    if (onlyScalars && (GELF_ST_TYPE(symbol.st_info) == STT_FUNC || symbol.st_size > 8)) continue;
     const std::string_view versioned = name;
     symbols.push_back(
         {{address, address + symbol.st_size}, versioned.substr(0, versioned.find('@'))});
@@ -281,10 +283,13 @@ const NativeSymbol* ModuleDebugger::symbolAt(Address address) const {
 }
 
 std::optional<NativeSymbol> ModuleDebugger::findSymbol(
-    const Module& module, const std::function<bool(std::string_view name)>& isWanted) const {
+    const Module& module, const std::function<bool(std::string_view name)>& isWanted,
+    bool isScalar) const {
   DebuggedModule* debugged = state_->moduleAt(module.range.start);
   if (debugged == nullptr) return std::nullopt;
-  const std::vector<NativeSymbol>& symbols = State::symbolsOf(*debugged);
+  if (isScalar && !debugged->scalars) debugged->scalars = readSymbols(debugged->handle, true);
+  const std::vector<NativeSymbol>& symbols =
+      isScalar ? *debugged->scalars : State::symbolsOf(*debugged);
   const auto found = std::ranges::find_if(symbols, isWanted, &NativeSymbol::name);
   return found == symbols.end() ? std::nullopt : std::optional(*found);
 }

@@ -31,8 +31,10 @@ class ModuleDebugger {
   void forEachCaller(const Registers& frame, bool isCaller, const Visitor& visit) const;
   /// The function or variable that holds `address`, or null.
   const NativeSymbol* symbolAt(Address address) const;
-  std::optional<NativeSymbol> findSymbol(
-      const Module& module, const std::function<bool(std::string_view name)>& isWanted) const;
+  /// A scalar, a variable of up to 8 bytes, is found much sooner.
+  std::optional<NativeSymbol> findSymbol(const Module& module,
+                                         const std::function<bool(std::string_view name)>& isWanted,
+                                         bool isScalar = false) const;
   /// The DWARF of the module that holds `pc`, or null. `bias` is added to the addresses in it.
   Dwarf* dwarfAt(Address pc, uint64_t& bias) const;
   /// By its number in DWARF.

@@ -166,13 +166,14 @@ NativeFrame Unwinder::describe(Address pc) const {
   return frame;
 }
 
-std::optional<AddressRange> Unwinder::findSymbol(const Module& module,
-                                                 std::string_view name) const {
+std::optional<AddressRange> Unwinder::findSymbol(const Module& module, std::string_view name,
+                                                 bool isScalar) const {
   const std::array<std::string, 2> prefixes = mangledPrefixesOf(name);
-  const auto symbol = state_->debugger.findSymbol(module, [&](std::string_view each) {
+  const auto isWanted = [&](std::string_view each) {
     return each == name || ((each.starts_with(prefixes[0]) || each.starts_with(prefixes[1])) &&
                             each.find('.') == std::string_view::npos);
-  });
+  };
+  const auto symbol = state_->debugger.findSymbol(module, isWanted, isScalar);
   return symbol ? std::optional(symbol->range) : std::nullopt;
 }
 

@@ -58,7 +58,8 @@ class Unwinder {
 
   NativeFrame describe(Address pc) const;
   /// A function or a variable, by the linker's name or the source's: "VMError::_id".
-  std::optional<AddressRange> findSymbol(const Module& module, std::string_view name) const;
+  std::optional<AddressRange> findSymbol(const Module& module, std::string_view name,
+                                         bool isScalar = false) const;
 
   /// A stack that is cut has this many frames.
   static constexpr size_t kMaxFrames = 1024;

@@ -1,6 +1,7 @@
 #include <bit>
 #include <set>
 
+#include "dump/mapped_file.h"
 #include "hotspot/activity/hotspot_activity.h"
 #include "hotspot/stacks/vm_data.h"
 
@@ -20,9 +21,14 @@ class EventLog {
   EventLog(const AddressSpace& memory, Address address)
       : memory_(memory), word_(memory.target().pointerSize) {
     if (address % word_ != 0 || memory.moduleAt(probeWord(memory, address)) == nullptr) return;
-    for (Address slot = address + 4 * word_; slot < address + kMaxLogBytes && !isValid();
-         slot += word_)
-      if (isRecord(probeWord(memory, slot))) readHeader(slot);
+    const Bytes bytes = memory.bytesFrom(address);
+    for (uint64_t offset = 4 * word_;
+         offset < kMaxLogBytes && offset + word_ <= bytes.size() && !isValid(); offset += word_) {
+      const auto length =
+          load<uint32_t>(&bytes[offset - alignUp(12, word_)], memory.target().byteOrder);
+      if (length - 1 < kMaxRecords && isRecord(probeWord(memory, address + offset)))
+        readHeader(address + offset);
+    }
   }
 
   bool isValid() const { return stride_ != 0; }
@@ -81,13 +87,24 @@ std::vector<Event> readEvents(const Context& context) {
   const AddressSpace& memory = context.memory();
   std::vector<Event> events;
   std::set<Address> seen;
+  const Segment* segment = nullptr;
+  // Asked of some 100,000 words, most of which lead to the same few segments.
+  const auto startsWithPointerInto = [&](AddressRange vm, Address address) {
+    if (segment == nullptr || !segment->range.contains(address))
+      segment = findByAddress(memory.dump().segments, address);
+    if (segment == nullptr || !segment->writable) return false;
+    const Bytes bytes = clampedSlice(segment->saved, address - segment->range.start);
+    return bytes.size() >= context.wordSize() &&
+           vm.contains(loadUnsigned(bytes.data(), context.wordSize(), context.target().byteOrder));
+  };
   for (const AddressRange& range : execution::vmVariables(context)) {
     const Module* module = memory.moduleAt(range.start);
     const AddressRange vm = module == nullptr ? range : module->range;
     forEachWord(memory, range, [&](Address, Address address) {
       // The logs are on the C heap.
       for (; address > UINT16_MAX && address % context.wordSize() == 0 &&
-             address - vm.start >= vm.size();
+             address - vm.start >= vm.size() &&
+             startsWithPointerInto(module == nullptr ? AddressRange{1, UINT64_MAX} : vm, address);
            address = probeWord(memory, address + context.wordSize())) {
         const EventLog log(memory, address);
         if (!log.isValid() || !seen.insert(log.records()).second) return;

@@ -95,7 +95,8 @@ class HotSpotActivity : public Activity {
 std::optional<uint64_t> VmSymbols::valueOf(std::initializer_list<std::string_view> names) const {
   const Module* module = jvm_.memory().moduleAt(jvm_.anchor());
   for (const std::string_view name : names) {
-    const auto range = module == nullptr ? std::nullopt : unwinder_.findSymbol(*module, name);
+    const auto range =
+        module == nullptr ? std::nullopt : unwinder_.findSymbol(*module, name, /*isScalar=*/true);
     if (range && std::has_single_bit(range->size()) && range->size() <= 8)
       return jvm_.memory().readUnsigned(range->start, static_cast<unsigned>(range->size()));
   }

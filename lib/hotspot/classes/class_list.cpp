@@ -131,12 +131,16 @@ std::vector<KlassPointer> listArchivedKlasses(const Context& context,
   if (known.empty()) return archived;
   const Target target = context.target();
   const Bytes bytes = context.memory().bytes(region.start, region.size());
-  for (size_t at = 0; at + target.pointerSize <= bytes.size(); at += target.pointerSize) {
-    const uint64_t word = loadUnsigned(&bytes[at], target.pointerSize, target.byteOrder);
-    if (tableBounds.contains(word) && virtualTables.contains(word) &&
-        !known.contains(region.start + at))
-      archived.emplace_back(context, region.start + at);
-  }
+  const auto search = [&]<class Word>(Word) {
+    for (size_t at = 0; at + sizeof(Word) <= bytes.size(); at += sizeof(Word)) {
+      __builtin_prefetch(bytes.data() + at + 4096);
+      const uint64_t word = load<Word>(&bytes[at], target.byteOrder);
+      if (word - tableBounds.start < tableBounds.size() && virtualTables.contains(word) &&
+          !known.contains(region.start + at)) [[unlikely]]
+        archived.emplace_back(context, region.start + at);
+    }
+  };
+  target.pointerSize == sizeof(uint64_t) ? search(uint64_t{}) : search(uint32_t{});
   if (!archived.empty())
     context.noteRecognised("the classes in the CDS archive that were never loaded");
   return archived;
