@@ -8,7 +8,9 @@ install(DIRECTORY docs TYPE DOC COMPONENT runtime)
 
 # The tarball carries the shared libraries that a bare system lacks; the .deb depends on them.
 # DT_RPATH, unlike DT_RUNPATH, also serves those libraries' own dependencies.
-set_target_properties(jddr PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/jddr")
+# It is set when linking: room that is kept for it would have the working folder searched.
+set_target_properties(jddr PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/jddr"
+                                      BUILD_WITH_INSTALL_RPATH ON)
 target_link_options(jddr PRIVATE LINKER:--disable-new-dtags)
 install(RUNTIME_DEPENDENCY_SET jddr_libraries
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|gcc_s|stdc\\+\\+)\\.so"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -24,8 +25,15 @@ class SavedMemory {
 
   /// Empty if the dump has no byte at `address`.
   Bytes bytesFrom(Address address) const {
-    const MemoryRun* run = findByAddress(runs_, address);
-    return run != nullptr ? run->from(address) : Bytes();
+    // Only a guess, so it does no harm that dumps share it: most reads are near a recent one.
+    thread_local std::array<uint32_t, 64> recentRuns{};
+    uint32_t& recent = recentRuns[(address >> 20) % recentRuns.size()];
+    if (recent >= runs_.size() || !runs_[recent].range.contains(address)) {
+      const MemoryRun* run = findByAddress(runs_, address);
+      if (run == nullptr) return {};
+      recent = static_cast<uint32_t>(run - runs_.data());
+    }
+    return runs_[recent].from(address);
   }
   /// The first saved address above `address`, or the top of memory.
   Address nextStart(Address address) const;

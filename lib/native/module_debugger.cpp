@@ -206,12 +206,14 @@ struct ModuleDebugger::State {
     if (std::exchange(state.atStart, false)) return DWARF_CB_OK;
     Registers registers;
     bool isActivation = false;
+    // To tell an activation, libdw takes the next step already, for which it needs the module.
+    dwfl_frame_pc(frame, &registers.pc, nullptr);
+    for (const Address place : {registers.pc, registers.pc - 1}) state.moduleAt(place);
     if (!dwfl_frame_pc(frame, &registers.pc, &isActivation)) return DWARF_CB_ABORT;
     dwfl_frame_reg(frame, state.numbering.sp, &registers.sp);
     dwfl_frame_reg(frame, state.numbering.fp, &registers.fp);
     state.readPreserved(frame, isActivation, registers);
     state.start = registers;
-    state.moduleAt(registers.pc - (isActivation ? 0 : 1));  // For the next step.
     return (*state.visit)(registers, !isActivation) ? DWARF_CB_OK : DWARF_CB_ABORT;
   }
 
