@@ -90,9 +90,14 @@ std::optional<JVMFlagPointer> findFlag(const Context& context, std::string_view 
   const uint64_t nameOffset = JVMFlagPointer::_nameOffset(context);
   const Address first = JVMFlagPointer::flags(context).address();
   const Bytes table = memory.bytes(first, count * stride + nameOffset + context.wordSize());
+  // The names lie side by side, and most differ in their first letter.
+  Address poolStart = 0;
+  Bytes pool;
   for (uint64_t index = 0; index < count; ++index) {
     const Address text = loadUnsigned(&table[index * stride + nameOffset], context.wordSize(),
                                       context.target().byteOrder);
+    if (text - poolStart >= pool.size()) pool = memory.bytesFrom(poolStart = text);
+    if (!pool.empty() && !name.starts_with(static_cast<char>(pool[text - poolStart]))) continue;
     if (memory.readCString(text) != name) continue;
     const JVMFlagPointer flag(context, first + index * stride);
     if (flag._addr().isNull()) break;

@@ -112,18 +112,37 @@ bool isPlainerName(std::string_view left, std::string_view right) {
          std::tuple(right.find_first_not_of('_'), right.size(), right);
 }
 
+/// The table that libdw's `count` symbols are from, or null if they are from several.
+Elf_Data* symbolTableOf(Dwfl_Module* module, int count) {
+  GElf_Sym symbol;
+  GElf_Addr address = 0;
+  Elf* elf = nullptr;
+  if (dwfl_module_getsym_info(module, 1, &symbol, &address, nullptr, &elf, nullptr) == nullptr)
+    return nullptr;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header{};
+    if (gelf_getshdr(section, &header) != nullptr && header.sh_type == SHT_SYMTAB &&
+        header.sh_size == header.sh_entsize * static_cast<uint64_t>(count))
+      return elf_getdata(section, nullptr);
+  }
+  return nullptr;
+}
+
 // libdw's own look-up reads the whole table each time, and falls back on labels with no size.
 std::vector<NativeSymbol> readSymbols(Dwfl_Module* module, bool onlyScalars = false) {
   std::vector<NativeSymbol> symbols;
   const int count = dwfl_module_getsymtab(module);
+  Elf_Data* const table = onlyScalars ? symbolTableOf(module, count) : nullptr;
   for (int index = 1; index < count; ++index) {
     GElf_Sym symbol;
+    if (gelf_getsym(table, index, &symbol) != nullptr &&
+        (GELF_ST_TYPE(symbol.st_info) == STT_FUNC || symbol.st_size > 8))
+      continue;
     GElf_Addr address = 0;
     const char* name =
         dwfl_module_getsym_info(module, index, &symbol, &address, nullptr, nullptr, nullptr);
     if (name == nullptr || symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF) continue;
     if (GELF_ST_TYPE(symbol.st_info) == STT_TLS) continue;
-    if (onlyScalars && (GELF_ST_TYPE(symbol.st_info) == STT_FUNC || symbol.st_size > 8)) continue;
     const std::string_view versioned = name;
     symbols.push_back(
         {{address, address + symbol.st_size}, versioned.substr(0, versioned.find('@'))});

@@ -151,7 +151,8 @@ class Hang:
 
 
 AB = {"a", "b"}
-TWO_CARRIERS = ["-Djdk.virtualThreadScheduler.parallelism=2"]
+TWO_CARRIERS = ["-Djdk.virtualThreadScheduler.parallelism=2",
+                "-Djdk.virtualThreadScheduler.maxPoolSize=2"]  # Loading a class may add one.
 
 HANGS = [
     Hang("monitors", "deadlock", AB, r"Hangs.enter\(Hangs.java:\d+\)"),

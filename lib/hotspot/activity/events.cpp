@@ -24,9 +24,12 @@ class EventLog {
     const Bytes bytes = memory.bytesFrom(address);
     for (uint64_t offset = 4 * word_;
          offset < kMaxLogBytes && offset + word_ <= bytes.size() && !isValid(); offset += word_) {
-      const auto length =
-          load<uint32_t>(&bytes[offset - alignUp(12, word_)], memory.target().byteOrder);
-      if (length - 1 < kMaxRecords && isRecord(probeWord(memory, address + offset)))
+      const auto count = [&](size_t index) {
+        return load<uint32_t>(&bytes[offset - alignUp(12, word_) + 4 * index],
+                              memory.target().byteOrder);
+      };
+      if (count(0) <= kMaxRecords && count(1) < count(0) && count(2) <= count(0) &&
+          isRecord(probeWord(memory, address + offset)))
         readHeader(address + offset);
     }
   }
@@ -57,7 +60,7 @@ class EventLog {
     count_ = probeInt(memory_, counts + 8);
     name_ = probeConstantText(memory_, counts - 2 * word_);  // Since JDK 13 a short name follows.
     if (name_.empty()) name_ = probeConstantText(memory_, counts - word_);
-    if (name_.empty() || length_ > kMaxRecords || next_ >= length_ || count_ > length_) return;
+    if (name_.empty()) return;
     for (uint64_t stride = word_; stride < kMaxRecordBytes && !isValid(); stride += word_)
       if (isRecord(records_ + stride)) stride_ = stride;
   }

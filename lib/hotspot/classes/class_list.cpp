@@ -131,16 +131,27 @@ std::vector<KlassPointer> listArchivedKlasses(const Context& context,
   if (known.empty()) return archived;
   const Target target = context.target();
   const Bytes bytes = context.memory().bytes(region.start, region.size());
-  const auto search = [&]<class Word>(Word) {
-    for (size_t at = 0; at + sizeof(Word) <= bytes.size(); at += sizeof(Word)) {
-      __builtin_prefetch(bytes.data() + at + 4096);
-      const uint64_t word = load<Word>(&bytes[at], target.byteOrder);
-      if (word - tableBounds.start < tableBounds.size() && virtualTables.contains(word) &&
-          !known.contains(region.start + at)) [[unlikely]]
+  constexpr size_t kLineBytes = 64;
+  const auto mayHaveOne = [&](const uint8_t* line) {
+    if (target.pointerSize != sizeof(uint64_t) || target.byteOrder != std::endian::native)
+      return true;
+    uint64_t least = UINT64_MAX;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < kLineBytes; at += sizeof(uint64_t))
+      least = std::min(least, load<uint64_t>(line + at, std::endian::native) - tableBounds.start);
+    return least < tableBounds.size();
+  };
+  for (size_t line = 0; line < bytes.size(); line += kLineBytes) {
+    __builtin_prefetch(bytes.data() + line + 4096);
+    const size_t end = std::min(line + kLineBytes, bytes.size());
+    if (end - line == kLineBytes && !mayHaveOne(&bytes[line])) continue;
+    for (size_t at = line; at + target.pointerSize <= end; at += target.pointerSize) {
+      const uint64_t word = loadUnsigned(&bytes[at], target.pointerSize, target.byteOrder);
+      if (tableBounds.contains(word) && virtualTables.contains(word) &&
+          !known.contains(region.start + at))
         archived.emplace_back(context, region.start + at);
     }
-  };
-  target.pointerSize == sizeof(uint64_t) ? search(uint64_t{}) : search(uint32_t{});
+  }
   if (!archived.empty())
     context.noteRecognised("the classes in the CDS archive that were never loaded");
   return archived;

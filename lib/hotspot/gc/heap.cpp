@@ -27,6 +27,25 @@ void dropUnfinishedHumongous(const Jvm& jvm, unsigned allocators, std::vector<Sp
   }
 }
 
+/// A collection ends by making the allocation that asked for it. That memory has stale contents
+/// until its thread wakes, which waits in the VM though its method is Java and is running.
+bool awaitsAllocation(const Jvm& jvm, std::span<const Address> waiting) {
+  if (waiting.empty()) return false;
+  try {
+    for (const Thread& thread : jvm.threads().all()) {
+      if (!thread.hasState || thread.state != ThreadState::runnable ||
+          !std::ranges::binary_search(waiting, thread.address))
+        continue;
+      Diagnostics reportedWithThreads;
+      const std::vector<Frame> frames = jvm.threads().frames(thread, reportedWithThreads);
+      if (!frames.empty() && frames.front().type != FrameType::native) return true;
+    }
+  } catch (const CorruptData&) {  // The heap is walked without the threads, then.
+  } catch (const Unanswerable&) {
+  }
+  return false;
+}
+
 /// Memory that a thread or the collector is filling, but that the VM does not export as such,
 /// holds stale objects. Those spaces cannot be parsed.
 std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
@@ -50,7 +69,7 @@ std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
       damage.warn(why + ", only reachable objects are listed");
     }
   };
-  if (buffers.mayBeIncomplete)
+  if (buffers.mayBeIncomplete || awaitsAllocation(jvm, buffers.waitingWithNone))
     giveUpParsing(true, "a thread was taking a new allocation buffer: where threads allocate");
   if (objectsOf(jvm).references().forwarding().phase() == Forwarding::Phase::copying)
     giveUpParsing(false, "a collection was copying objects: outside eden");

@@ -78,7 +78,10 @@ void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects,
     if (!isInVm && (used.start != 0 || used.end != 0) && !isInCollectionPause(context))
       throw CorruptData(buffer.address(), "its start, top and end are out of order");
     // Compiler and service threads are often in the VM with no buffer, but they hardly allocate.
-    if (isInVm && thread._allocated_bytes() > kBusyThreadBytes) buffers.mayBeIncomplete = true;
+    if (thread._allocated_bytes() <= kBusyThreadBytes) return;
+    buffers.mayBeIncomplete |= isInVm;
+    if (state == VmConstants::_thread_blocked(context))
+      buffers.waitingWithNone.push_back(thread.address());
     return;
   }
   if (isInVm || state == VmConstants::_thread_in_Java(context)) {
@@ -100,7 +103,11 @@ OpenBuffers readOpenBuffers(const Context& context, const HotSpotObjects& object
                    [&] { addBufferOf(thread, objects, reserve, buffers); });
   }
   // The thread that asked for a collection waits for it in the VM.
-  if (isInCollectionPause(context)) buffers.mayBeIncomplete = false;
+  if (isInCollectionPause(context)) {
+    buffers.mayBeIncomplete = false;
+    buffers.waitingWithNone.clear();
+  }
+  std::ranges::sort(buffers.waitingWithNone);
   std::ranges::sort(buffers.unused);
   std::ranges::sort(buffers.activeTops);
   return buffers;

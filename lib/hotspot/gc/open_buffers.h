@@ -17,6 +17,8 @@ struct OpenBuffers {
   bool mayBeIncomplete = false;
   /// Threads that allocate and are inside the VM, where large arrays are cleared.
   unsigned allocatorsInVm = 0;
+  /// Threads that allocate, but have waited since a collection took their buffers. Sorted.
+  std::vector<Address> waitingWithNone;
 };
 
 OpenBuffers readOpenBuffers(const Context& context, const HotSpotObjects& objects,

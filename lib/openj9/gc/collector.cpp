@@ -42,7 +42,18 @@ AddressRange tenureRange(const Jvm& jvm) {
 
 bool isCollecting(const Jvm& jvm) {
   const MM_GCExtensionsPointer extensions = extensionsOf(jvm);
-  if (!extensions.gcExclusiveAccessThreadId().isNull()) return true;
+  if (const VoidPointer collector = extensions.gcExclusiveAccessThreadId(); !collector.isNull()) {
+    // It claims the collection first, and may then wait behind the thread that takes the dump.
+    const uint64_t queued =
+        GcConstants::J9_PUBLIC_FLAGS_QUEUED_FOR_EXCLUSIVE(jvm.context()).value_or(0);
+    bool waits = false;
+    Diagnostics reportedWithThreads;
+    forEachThread(jvm, "state", reportedWithThreads, [&](J9VMThreadPointer thread) {
+      if (thread.omrVMThread().address() == collector.address())
+        waits = thread.publicFlags().anyBitsIn(queued);
+    });
+    if (!waits) return true;
+  }
   // In both collectors' enumerations of phases, the first is the idle one.
   if (policyOf(jvm) == Policy::metronome) return extensions.realtimeGC()._gcPhase() != 0;
   return hasNursery(jvm) && extensions.concurrentScavenger().value_or(false) &&

@@ -185,5 +185,14 @@ TEST_CASE("a dump taken during compaction says that it may be wrong", "[openj9][
   CHECK_THAT(WalkedJ9Heap(heap).damage(), containing("compacting"));
 }
 
+TEST_CASE("a collection that waits behind the dump has not begun", "[openj9][heap]") {
+  const bool isQueued = GENERATE(false, true);
+  StockedJ9Heap heap;
+  const Record collector = heap.make("OMR_VMThread", {{"vmState", 0x20004}});
+  heap.extensions().set("gcExclusiveAccessThreadId", collector);
+  heap.mainThread().set({{"omrVMThread", collector}, {"publicFlags", isQueued ? 0x8000'0001 : 0U}});
+  CHECK(WalkedJ9Heap(heap).work.diagnostics.complete() == isQueued);
+}
+
 }  // namespace
 }  // namespace jddr::test

@@ -180,6 +180,7 @@ void defineJ9VmTypes(DescribedImage& image) {
                                      {"J9_EXTENDED_RUNTIME_POSITIVE_HASHCODE", 0x800000},
                                      {"J9_MODULE_NAME_IS_J9UTF8", 1},
                                      {"J9_PUBLIC_FLAGS_VM_ACCESS", 0x20},
+                                     {"J9_PUBLIC_FLAGS_QUEUED_FOR_EXCLUSIVE", 0x8000'0000},
                                      {"J9_REQUIRED_CLASS_ALIGNMENT", 0x100},
                                      {"J9_ROMCLASS_OPTINFO_SOURCE_FILE_NAME", 1}});
 }
