@@ -154,7 +154,7 @@ def compare_unpacking(packer: str, dump: Path) -> str:
 def main() -> None:
     arguments = parse_arguments()
     default_vm = OPENJ9S[0] if arguments.vm == "openj9" and OPENJ9S else DEBIAN
-    vm = Vm(arguments.vm, arguments.home) if arguments.home else default_vm
+    vm = Vm(arguments.vm, arguments.home.resolve()) if arguments.home else default_vm
     collector = arguments.collector or ("gencon" if vm.kind == "openj9" else "g1")
     output_of = functools.partial(subprocess.check_output, text=True)
     with tempfile.TemporaryDirectory(prefix="jddr-benchmark-") as folder:
