@@ -1,6 +1,7 @@
 #include "base/cpu.h"
 
 #if defined(__x86_64__)
+#define _Bool bool  // The header is C, and Clang has no such name in standard C++.
 #include <sys/platform/x86.h>
 #endif
 
