@@ -125,8 +125,12 @@ def assert_no_contradiction(whole, path):
     if threads.status == 4:
         stacks = stacks_of(whole["threads"])
         states = {each["address"]: each["state"] for each in whole["threads"]["threads"]}
+        # OpenJ9 records an interpreted frame's monitors outside the stack, so a cut may part them.
+        may_lack_locks = (whole["triage"]["vm"]["kind"] == "openj9"
+                          and "past the end of the file" in threads.errors)
         for address, frames in stacks_of(threads.json).items():
-            assert frames == stacks[address][:len(frames)]
+            for found, expected in zip(frames, stacks[address][:len(frames)], strict=True):
+                assert found == expected or (may_lack_locks and found == (*expected[:3], []))
         for each in threads.json["threads"]:
             assert each["state"] in (None, states[each["address"]])
     if histo.status == 4:

@@ -67,7 +67,10 @@ Value compilationValue(const std::optional<Compilation>& compiling) {
 }  // namespace
 
 Value::Record incidentKeys(const Canvas& out, const answers::Cause& incident) {
-  const Value thread = incident.thread ? Value(incident.thread->name) : Value();
+  // Only a virtual thread goes without a name. Another's is lost.
+  const bool isNamed =
+      incident.thread && (incident.thread->isVirtual || !incident.thread->name.empty());
+  const Value thread = isNamed ? Value(incident.thread->name) : Value();
   const Value frames = Value::listOf(incident.frames, frameRecord);
   const Fault fault = incident.cause.fault.value_or(Fault{});
   Value::Record registers;
