@@ -146,7 +146,9 @@ class Sites:
             region = next(each for each in ("G1HeapRegion", "HeapRegion") if each in self._types)
             return elements(at, [0, 1, *range(count - 8, count)], region)
         if name == "_heaps":  # A GrowableArray has its length, its capacity, and its elements.
-            return elements(self._word(at + 8), range(self._word(at) & 0xFF), "CodeHeap")
+            # In 11 an arena and a kind of memory come before them.
+            first = next(filter(self.core.segment_at, (self._word(at + 8), self._word(at + 24))))
+            return elements(first, range(self._word(at) & 0xFF), "CodeHeap")
         if name in ("_code", "_current_waiting_monitor", "_current_pending_monitor"):
             return [("nmethod" if name == "_code" else "ObjectMonitor", value)]
         return []

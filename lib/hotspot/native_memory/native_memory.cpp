@@ -75,8 +75,11 @@ std::map<Address, uint64_t> readMetadataBytesByLoader(const Jvm& jvm) {
   for (const Class& klass : jvm.classes().all()) {
     if (klass.isArray() || klass.state != ClassState::loaded) continue;
     const InstanceKlassPointer pointer(jvm.context(), klass.address);
-    const auto count = [](I32 field) {
-      return static_cast<uint64_t>(std::max<int64_t>(field.value(), 0));
+    const auto count = [&](I32 field) {
+      constexpr int32_t kMostWords = 1 << 20;
+      if (field.value() < 0 || field.value() > kMostWords)
+        throw CorruptData(klass.address, "a table of " + klass.name + " has an impossible length");
+      return static_cast<uint64_t>(field.value());
     };
     uint64_t& own = bytes[klass.loader];
     own += pointer.structureSize() +
