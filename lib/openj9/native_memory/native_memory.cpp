@@ -85,13 +85,20 @@ std::vector<NativeCategory> buildCategoryTrees(CategoryRecords records, Diagnost
   return trees;
 }
 
+uint64_t sizeOf(const J9MemorySegmentPointer& segment) {
+  constexpr uint64_t kMostBytes = uint64_t{1} << 40;
+  const uint64_t bytes = segment.size().value();
+  if (bytes > kMostBytes) throw CorruptData(segment.address(), "a segment's size is impossible");
+  return bytes;
+}
+
 }  // namespace
 
 std::map<Address, uint64_t> readMetadataBytesByLoader(const Jvm& jvm) {
   std::map<Address, uint64_t> bytes;
   forEachSegment(native::J9JavaVMPointer(jvm.context(), jvm.anchor()).classMemorySegments(),
                  [&](J9MemorySegmentPointer segment) {
-                   bytes[segment.classLoader().address()] += segment.size().value();
+                   bytes[segment.classLoader().address()] += sizeOf(segment);
                  });
   return bytes;
 }
@@ -100,7 +107,7 @@ NativeMemory readNativeMemory(const Jvm& jvm, Diagnostics& damage) {
   const native::J9JavaVMPointer vm(jvm.context(), jvm.anchor());
   NativeMemory memory;
   const auto sum = [](J9MemorySegmentListPointer list, uint64_t& bytes) {
-    forEachSegment(list, [&](J9MemorySegmentPointer segment) { bytes += segment.size().value(); });
+    forEachSegment(list, [&](J9MemorySegmentPointer segment) { bytes += sizeOf(segment); });
   };
   damage.attempt("the class segments",
                  [&] { sum(vm.classMemorySegments(), memory.classMetadataBytes); });
