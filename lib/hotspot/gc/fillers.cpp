@@ -22,21 +22,24 @@ struct HeapPiece {
   bool mayHoldFillers = false;
 };
 
+bool isOnePrimitiveArray(const Jvm& jvm, AddressRange range) {
+  const Step first = objectsOf(jvm).shapes().measure(jvm.memory().bytesFrom(range.start));
+  return first.heapBytes == range.size() &&
+         jvm.classes().all()[first.classIndex].kind == ClassKind::primitiveArray;
+}
+
 /// Nothing if the dump lacks a part of the heap, since any array may be referred to from there.
 std::vector<HeapPiece> cutHeap(const Jvm& jvm, std::span<const Region> regions) {
   const AddressSpace& memory = jvm.memory();
   std::vector<HeapPiece> pieces;
   for (const Region& region : regions) {
+    const bool isHumongous = region.kind == "humongous";
     for (const Span& span : region.spans) {
       if (!memory.has(span.range.start, span.range.size())) return {};
-      const Step first = objectsOf(jvm).shapes().measure(memory.bytesFrom(span.range.start));
-      if (first.heapBytes == span.range.size() &&
-          jvm.classes().all()[first.classIndex].kind == ClassKind::primitiveArray &&
-          region.kind == "humongous")
-        continue;
+      if (isHumongous && isOnePrimitiveArray(jvm, span.range)) continue;
       for (Address start = span.range.start; start < span.range.end; start += kFillerPieceBytes) {
         pieces.push_back({start, std::min(kFillerPieceBytes, span.range.end - start),
-                          memory.bytesFrom(start), region.kind != "humongous"});
+                          memory.bytesFrom(start), !isHumongous});
       }
     }
   }

@@ -57,8 +57,9 @@ Forwarding::Phase Forwarding::findPhase(const Context& context) {
   Diagnostics reportedByTheHeap;
   const std::vector<Space> spaces = readSpaces(context, reportedByTheHeap);
   if (!isInCollectionPause(context)) {
+    if (std::ranges::none_of(spaces, &Space::evacuating)) return Phase::none;
     noteSettled(spaces);
-    return std::ranges::any_of(spaces, &Space::evacuating) ? Phase::copying : Phase::none;
+    return Phase::copying;
   }
   context.noteRecognised("whether the running collection was copying or compacting");
   const bool compacts = std::ranges::any_of(
