@@ -21,12 +21,13 @@ class ScratchFile {
   /// Calls `visit(offset, bytes)` for what lies between those holes.
   static void forEachRunOfData(uint64_t offset, Bytes bytes,
                                const std::function<void(uint64_t, Bytes)>& visit);
+  /// For bytes that are known to have no such page.
+  void writeAll(uint64_t offset, Bytes bytes);
   void resize(uint64_t bytes);
   /// Opens the file for as long as this object lives.
   std::string path() const;
 
  private:
-  void writeAll(uint64_t offset, Bytes bytes);
   [[noreturn]] void fail() const;
 
   std::string folder_;

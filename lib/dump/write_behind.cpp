@@ -21,7 +21,7 @@ void WriteBehind::handOver() {
   written_ = std::async(std::launch::async, [this] {
     Bytes rest = writing_.bytes;
     for (const AddressRange& place : writing_.places) {
-      file_.write(place.start, rest.first(place.size()));
+      file_.writeAll(place.start, rest.first(place.size()));
       rest = rest.subspan(place.size());
     }
   });

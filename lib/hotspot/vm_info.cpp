@@ -1,3 +1,5 @@
+#include <cctype>
+
 #include "hotspot/flags.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/parts.h"
@@ -70,6 +72,9 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
     info.javaVersion = javaVersionOf(context);
     info.build = VmVersionPointer::_s_internal_vm_info_string(context);
     if (info.javaVersion.empty() || info.build.empty()) throw CorruptData(0, "it is blank");
+    if (std::isdigit(static_cast<unsigned char>(info.javaVersion[0])) == 0 ||
+        info.build.find(info.javaVersion) == std::string::npos)
+      throw CorruptData(0, "it is not the one in the description of its build");
   });
   if (!context.lostItsVariables)
     damage.attempt("the command line", [&] { readCommandLine(context, info); });

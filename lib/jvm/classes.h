@@ -71,6 +71,7 @@ struct ClassDetails {
   std::vector<std::string> interfaces;
   std::vector<std::string> methods;  ///< Name and descriptor: "run()V".
   bool isRecorded = true;            ///< A heap dump has none of these.
+  std::string moduleLoss;            ///< If `module` is "?", why it cannot be read.
 };
 
 struct Loader {

@@ -38,8 +38,10 @@ struct Root {
 struct HiddenEdge {
   Address from = 0;
   Address to = 0;
-  std::string_view label;  ///< A literal: "<constant pool>", "<stack>".
+  std::string_view label;  ///< A literal: "<constant pool>", kStackLabel.
 };
+
+constexpr std::string_view kStackLabel = "<stack>";
 
 /// What keeps objects alive. Addresses are as the heap walk reports them, and never null.
 ///

@@ -128,6 +128,11 @@ VmInfo readVmInfo(const Jvm& jvm, Diagnostics& damage) {
     if (!typed) info.commandLine = jvm.memory().dump().commandLine;
   });
   try {
+    damage.attempt("the size of references", [&] {
+      const auto compresses = gc::vmOf(jvm).omrVM()._compressObjectReferences();
+      if (compresses && (*compresses != 0) != info.compressedReferences)
+        throw CorruptData(jvm.anchor(), "the VM and its collector disagree on it");
+    });
     damage.attempt("cannot read the collector's settings", [&] { readCollector(jvm, info); });
   } catch (const Unanswerable& cause) {
     damage.add(cause.what());

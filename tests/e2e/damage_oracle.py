@@ -34,14 +34,20 @@ SHOWN_AS = {
     "OSThread._thread_id": {"native_id"},
     "J9Thread.tid": {"native_id"},
     "ObjectMonitor._recursions": {"entries"},
+    "header.class": {"header"},
+    "Arguments._java_command": {"command_line"},
+    "ConstMethod._name_index": {"method", "methods"},
+    "InstanceKlass._source_file_name_index": {"file", "source_file"},
+    "ConstantPool._source_file_name_index": {"file", "source_file"},
+    "nmethod._comp_level": {"tier"},
+    "J9JITExceptionTable.hotness": {"tier"},
+    "J9ROMClass.interfaces": {"interfaces"},
+    # The metadata's size is the sum of these.
+    **dict.fromkeys(["Klass._vtable_len", "InstanceKlass._vtable_len", "InstanceKlass._itable_len",
+                     "ConstantPool._length", "ConstMethod._constMethod_size"], {"metadata_bytes"}),
 }
 # Where a wrong answer can still pass unmarked. They count as wrong, but fail no test.
 KNOWN_SILENT = set("""
-    Arguments._java_command ConstMethod._flags ConstMethod._max_locals
-    ConstantPoolCache._resolved_references JNIHandleBlock._top JavaFrameAnchor._last_Java_pc
-    JavaFrameAnchor._last_Java_sp JavaThread._osthread JavaThread._threadObj OopHandle._obj
-    OSThread._thread_id Thread._active_handles nmethod._scopes_pcs_offset
-    ThreadLocalAllocBuffer._reserve_for_allocation_prefetch name.java/lang/String
     """.split())
 MARKER = "QzQ"  # In no name, so that it can be told apart in an answer.
 

@@ -43,6 +43,8 @@ ClassDetail detailOfClass(const Inquiry& inquiry, const Class& klass) {
   Diagnostics& diagnostics = inquiry.work.diagnostics;
   ClassDetail detail{classes.details(klass), &klass, censusOf(inquiry).byClass[klass.index],
                      classes.fields(klass).instance};
+  if (!detail.moduleLoss.empty())
+    diagnostics.add(klass.address, "the module of " + klass.name + ": " + detail.moduleLoss);
   const auto loader = std::ranges::find(classes.loaders(), klass.loader, &Loader::address);
   if (loader != classes.loaders().end())
     detail.loaderName = describeLoader(jvm, *loader, diagnostics);

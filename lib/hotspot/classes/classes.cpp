@@ -175,8 +175,13 @@ class HotSpotClasses final : public Classes {
     const InstanceKlassPointer pointer(context_, klass.address);
     // An array class has none that were written, and since 26 no field for them.
     ClassDetails details{
-        .modifiers = klass.isArray() ? 0 : pointer._access_flags().value() & kWrittenAccessFlags,
-        .module = moduleOf(klass)};
+        .modifiers = klass.isArray() ? 0 : pointer._access_flags().value() & kWrittenAccessFlags};
+    try {
+      details.module = moduleOf(klass);
+    } catch (const CorruptData& damage) {  // The rest of a class is known without the heap.
+      details.module = "?";
+      details.moduleLoss = damage.what();
+    }
     if (klass.isArray()) return details;
     if (klass.state == ClassState::loaded &&
         (pointer._methods().isNull() || pointer._local_interfaces().isNull()))
@@ -218,16 +223,12 @@ class HotSpotClasses final : public Classes {
   /// vmStructs has no modules, but the mirror does.
   std::string moduleOf(const Class& klass) const {
     if (klass.mirror == 0) return {};
-    try {
-      constexpr JavaField kModule{"java.lang.Class", "module"}, kName{"java.lang.Module", "name"};
-      if (find(kName.owner) == nullptr) return {};  // JDK 8.
-      const ObjectReader reader(jvm_);
-      const auto module = reader.follow(reader.at(klass.mirror), kModule);
-      const auto name = module ? reader.follow(*module, kName) : std::nullopt;
-      return name ? reader.text(*name).unredacted() : std::string();
-    } catch (const CorruptData&) {
-      return "?";  // The rest of a class is known without the heap.
-    }
+    constexpr JavaField kModule{"java.lang.Class", "module"}, kName{"java.lang.Module", "name"};
+    if (find(kName.owner) == nullptr) return {};  // JDK 8.
+    const ObjectReader reader(jvm_);
+    const auto module = reader.follow(reader.at(klass.mirror), kModule);
+    const auto name = module ? reader.follow(*module, kName) : std::nullopt;
+    return name ? reader.text(*name).unredacted() : std::string();
   }
 
   const Jvm& jvm_;

@@ -61,9 +61,21 @@ std::vector<Address> elementsOf(const WordArrayPointer& array) {
 
 Address resolvedReferencesSlot(const InstanceKlassPointer& klass) {
   const ConstantPoolPointer pool = klass._constants();
-  if (const auto handle = pool._resolved_references()) return handle->address();
-  if (pool._cache().isNull()) return 0;
-  return oopSlot(pool._cache(), ConstantPoolCachePointer::_resolved_referencesNames());
+  const ConstantPoolCachePointer cache = pool._cache();
+  const auto inPool = pool._resolved_references();
+  const Address slot = inPool ? inPool->address()
+                       : cache.isNull()
+                           ? 0
+                           : oopSlot(cache, ConstantPoolCachePointer::_resolved_referencesNames());
+  const auto linked = InstanceKlassPointer::linked(klass.context());
+  if (!linked || klass._init_state() < *linked) return slot;
+  // Linking makes the cache, and with the references a map of them.
+  if (cache.isNull() || cache._constant_pool().value_or(pool) != pool)
+    throw CorruptData(pool.address(), "its cache is lost");
+  const auto map = inPool ? pool._reference_map() : cache._reference_map();
+  if (slot == 0 && map && !map->isNull())
+    throw CorruptData(pool.address(), "the objects that it has resolved are lost");
+  return slot;
 }
 
 Address oopSlot(const RawPointer& owner, const MemberNames& field) {

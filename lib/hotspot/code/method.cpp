@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "hotspot/classes/metadata.h"
+#include "hotspot/objects/object_format.h"
 #include "structures/hotspot/methods.h"
 
 namespace jddr::hotspot::execution {
@@ -10,6 +11,23 @@ namespace {
 
 UDATAPointer endOfConstMethod(const ConstMethodPointer& method) {
   return UDATAPointer::cast(method).add(U32::from(method._constMethod_size()));
+}
+
+constexpr uint8_t kLineEscape = 0xff;
+
+Address endOfLines(CompressedStream table) {
+  while (const uint8_t steps = table.readByte()) {
+    if (steps != kLineEscape) continue;
+    table.readSigned();
+    table.readSigned();
+  }
+  return table.position();
+}
+
+/// 8 aligns its metadata as it does objects.
+uint64_t mostPaddingOf(const Context& context) {
+  const bool alignsAsObjects = !ClassLoaderDataPointer::_klassesOffset(context);
+  return alignsAsObjects ? ObjectFormat(context).alignment : context.wordSize();
 }
 
 }  // namespace
@@ -49,14 +67,13 @@ bool Method::isHidden() const {
 // A byte holds the steps to the next pair: five bits of bci and three of line. Larger and backward
 // steps follow an escape. The pairs are in the class file's order, which need not be sorted.
 std::optional<int> findLine(CompressedStream table, unsigned bci) {
-  constexpr uint8_t kEscape = 0xff;
   std::optional<int> best;
   int64_t bestStart = 0;
   int64_t start = 0;
   int64_t line = 0;
   while (const uint8_t steps = table.readByte()) {
-    start += steps == kEscape ? table.readSigned() : steps >> 3;
-    line += steps == kEscape ? table.readSigned() : steps & 7;
+    start += steps == kLineEscape ? table.readSigned() : steps >> 3;
+    line += steps == kLineEscape ? table.readSigned() : steps & 7;
     if (start == bci) return static_cast<int>(line);
     if (start < bci && start >= bestStart) {
       bestStart = start;
@@ -67,9 +84,13 @@ std::optional<int> findLine(CompressedStream table, unsigned bci) {
 }
 
 std::optional<int> Method::lineAt(unsigned bci) const {
-  if ((flags_ & ConstMethodFlag::lineNumbers(*context_)) == 0) return std::nullopt;
-  const Address end = endOfConstMethod({*context_, constMethod_}).address();
-  return findLine(CompressedStream(*context_, code.end, end - code.end), bci);
+  const Address end = tables().start;
+  const CompressedStream table(*context_, code.end, end - code.end);
+  const bool hasLines = (flags_ & ConstMethodFlag::lineNumbers(*context_)) != 0;
+  // Only padding lies between the lines and the tables, so the sizes and the flags must add up.
+  if (end - (hasLines ? endOfLines(table) : code.end) >= mostPaddingOf(*context_))
+    throw CorruptData(address, "the method's size and its tables disagree");
+  return hasLines ? findLine(table, bci) : std::nullopt;
 }
 
 // The tables are stacked down from the ConstMethod's end, each with its length above it.
@@ -96,8 +117,9 @@ Method::Tables Method::tables() const {
        CheckedExceptionElementPointer::elementSize(context));
   const Table handlers = take(ConstMethodFlag::exceptionTable(context),
                               ExceptionTableElementPointer::elementSize(context));
-  return {handlers, take(ConstMethodFlag::localVariables(context),
-                         LocalVariableTableElementPointer::elementSize(context))};
+  const Table locals = take(ConstMethodFlag::localVariables(context),
+                            LocalVariableTableElementPointer::elementSize(context));
+  return {handlers, locals, top.address()};
 }
 
 LocalVariable Method::local(unsigned slot, unsigned bci) const {

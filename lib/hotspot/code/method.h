@@ -58,6 +58,7 @@ class Method {
   struct Tables {
     Table handlers;
     Table locals;
+    Address start = 0;  ///< Of the lowest.
   };
 
   Tables tables() const;

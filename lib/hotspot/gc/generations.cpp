@@ -15,6 +15,7 @@ class GenerationReader {
   void add(std::string_view kind, const Read& read) {
     damage_.attempt("the " + std::string(kind) + " space", [&] {
       const auto space = read();
+      if (space._bottom().isNull()) throw CorruptData(space.address(), "it has no memory");
       spaces.push_back(makeSpace(kind, space.address(),
                                  {space._bottom().address(), space._end().address()},
                                  space._top().address()));

@@ -46,6 +46,23 @@ bool awaitsAllocation(const Jvm& jvm, std::span<const Address> waiting) {
   return false;
 }
 
+/// Whether all of `losses` are in the stacks of running threads, which a healthy VM has too.
+bool comesFromRunning(const Jvm& jvm, std::span<const Address> running, const Diagnostics& losses) {
+  Diagnostics expected;
+  try {
+    for (const Thread& thread : jvm.threads().all())
+      if (std::ranges::binary_search(running, thread.address))
+        jvm.threads().slots(thread, expected);
+  } catch (const CorruptData&) {
+    return false;
+  } catch (const Unanswerable&) {
+    return false;
+  }
+  return std::ranges::all_of(losses, [&](const Diagnostic& loss) {
+    return std::ranges::find(expected, loss.address, &Diagnostic::address) != expected.end();
+  });
+}
+
 /// Memory that a thread or the collector is filling, but that the VM does not export as such,
 /// holds stale objects. Those spaces cannot be parsed.
 std::vector<Space> readSpacesToWalk(const Jvm& jvm, const OpenBuffers& buffers,
@@ -156,8 +173,7 @@ class HotSpotHeap final : public Heap {
     if (roots.complete()) return;
     const std::string loss =
         "fillers count as int[], since some roots are unknown: " + roots[0].message;
-    // A healthy thread that is running may have a stack that cannot be read.
-    if (!buffers_.activeTops.empty()) return damage.warn(loss);
+    if (comesFromRunning(jvm_, buffers_.running, roots)) return damage.warn(loss);
     damage.add(loss);
   }
 

@@ -72,6 +72,8 @@ void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects,
   const uint64_t state = thread._thread_state().bits();
   const bool isInVm = state == VmConstants::_thread_in_vm(context) ||
                       state == VmConstants::_thread_blocked_trans(context);
+  const bool isRunning = isInVm || state == VmConstants::_thread_in_Java(context);
+  if (isRunning) buffers.running.push_back(thread.address());
   if (isInVm && (used.start != 0 || thread._allocated_bytes() > kBusyThreadBytes))
     ++buffers.allocatorsInVm;
   if (used.start == 0 || used.end < used.start || end.address() < used.end) {
@@ -84,7 +86,7 @@ void addBufferOf(const JavaThreadPointer& thread, const HotSpotObjects& objects,
       buffers.waitingWithNone.push_back(thread.address());
     return;
   }
-  if (isInVm || state == VmConstants::_thread_in_Java(context)) {
+  if (isRunning) {
     buffers.activeTops.push_back(used.end);
     if (objects.references().forwarding().phase() == Forwarding::Phase::none)
       used.end = startOfUnfinishedObject(context.memory(), objects.shapes(), used);
@@ -108,6 +110,7 @@ OpenBuffers readOpenBuffers(const Context& context, const HotSpotObjects& object
     buffers.waitingWithNone.clear();
   }
   std::ranges::sort(buffers.waitingWithNone);
+  std::ranges::sort(buffers.running);
   std::ranges::sort(buffers.unused);
   std::ranges::sort(buffers.activeTops);
   return buffers;

@@ -13,6 +13,8 @@ struct OpenBuffers {
   std::vector<AddressRange> unused;
   /// Sorted. An object that ends at one of these may not have been cleared yet.
   std::vector<Address> activeTops;
+  /// The threads that were in Java code or in the VM. Sorted.
+  std::vector<Address> running;
   /// A thread may have taken a buffer that it has not recorded yet, full of stale objects.
   bool mayBeIncomplete = false;
   /// Threads that allocate and are inside the VM, where large arrays are cleared.

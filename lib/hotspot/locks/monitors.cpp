@@ -42,6 +42,7 @@ class MonitorCensus {
   struct Entry {
     Monitor monitor;  ///< With the owner that the stacks show.
     std::optional<ObjectMonitorPointer> inflated;
+    bool isSurelyHeld = false;  ///< That owner waits for something else, so its frames are settled.
   };
 
   void addThread(const Thread& thread) {
@@ -56,6 +57,8 @@ class MonitorCensus {
         if (object == awaited) continue;  // Object.wait() has given it up.
         entries_[object].monitor.owner = thread.object;
         ++entries_[object].monitor.entries;
+        entries_[object].isSurelyHeld |= awaited != 0 || thread.waitKind == WaitKind::parked ||
+                                         thread.waitKind == WaitKind::sleeping;
       }
     }
     owners_[ownersAreIds_ ? static_cast<uint64_t>(thread.javaId) : thread.address] = thread.object;
@@ -82,7 +85,8 @@ class MonitorCensus {
   bool involvesUnmountedThreads() const {
     if (!ownersAreIds_ || !usesContinuations(runtime_)) return false;
     return std::ranges::any_of(entries_, [&](const auto& each) {
-      const auto& [monitor, inflated] = each.second;
+      const Monitor& monitor = each.second.monitor;
+      const auto& inflated = each.second.inflated;
       if (!inflated) return false;
       const Scalar owner = inflated->_owner();
       const int64_t queued = int64_t{inflated->_waiters().value()} +
@@ -120,6 +124,8 @@ class MonitorCensus {
       const uint64_t owner = entry.inflated->_owner().value();
       const Address thread = owner < kFirstThreadId ? 0 : threadNamedBy(owner);
       if (owner == 0 || (thread != 0 && thread != monitor.owner)) {
+        if (entry.isSurelyHeld)
+          throw CorruptData(monitor.object, "its monitor does not name the thread that holds it");
         monitor.owner = thread;
         monitor.entries = 0;
       }

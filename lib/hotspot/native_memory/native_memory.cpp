@@ -65,33 +65,44 @@ uint64_t classMetadataBytes(const Jvm& jvm, Diagnostics& damage) {
   return extents.bytes();
 }
 
-}  // namespace
-
 // The VM does not describe its arenas, so this adds up what is in them: all but the profiles and
 // the constant pools' caches.
-std::map<Address, uint64_t> readMetadataBytesByLoader(const Jvm& jvm) {
-  const uint64_t word = jvm.context().wordSize();
-  std::map<Address, uint64_t> bytes;
-  for (const Class& klass : jvm.classes().all()) {
-    if (klass.isArray() || klass.state != ClassState::loaded) continue;
-    const InstanceKlassPointer pointer(jvm.context(), klass.address);
-    const auto count = [&](I32 field) {
-      constexpr int32_t kMostWords = 1 << 20;
-      if (field.value() < 0 || field.value() > kMostWords)
-        throw CorruptData(klass.address, "a table of " + klass.name + " has an impossible length");
-      return static_cast<uint64_t>(field.value());
-    };
-    uint64_t& own = bytes[klass.loader];
-    own += pointer.structureSize() +
-           (count(pointer._vtable_len()) + count(pointer._itable_len())) * word;
-    own +=
-        pointer._constants().structureSize() + count(pointer._constants()._length()) * (word + 1);
-    for (const Address each : elementsOf(pointer._methods())) {
-      const MethodPointer method(jvm.context(), each);
-      own += word + method.structureSize() +
-             count(method._constMethod()._constMethod_size().value_or(0)) * word;
-    }
+uint64_t metadataBytesOf(const InstanceKlassPointer& klass) {
+  const auto require = [&](bool isSound) {
+    if (!isSound)
+      throw CorruptData(klass.address(), "the tables of " + nameOf(klass) + " disagree");
+  };
+  const auto count = [&](I32 field) {
+    constexpr int32_t kMostWords = 1 << 20;
+    require(field >= 0 && field <= kMostWords);
+    return static_cast<uint64_t>(field.value());
+  };
+  const uint64_t word = klass.context().wordSize();
+  const ConstantPoolPointer pool = klass._constants();
+  const KlassPointer super = klass._super();
+  require(!klass._methods().isNull());
+  require(super.isNull() || klass._vtable_len() >= InstanceKlassPointer::cast(super)._vtable_len());
+  // Redefinition shortens a pool, but not its tags.
+  require(pool._length() <= pool._tags()._length());
+  uint64_t bytes = klass.structureSize() + pool.structureSize() +
+                   (count(klass._vtable_len()) + count(klass._itable_len())) * word +
+                   count(pool._length()) * (word + 1);
+  for (const Address each : elementsOf(klass._methods())) {
+    const MethodPointer method(klass.context(), each);
+    const auto words = method._constMethod()._constMethod_size();
+    require(words != 0 && method._constMethod()._constants()._pool_holder() == klass);
+    bytes += word + method.structureSize() + count(words.value_or(0)) * word;
   }
+  return bytes;
+}
+
+}  // namespace
+
+std::map<Address, uint64_t> readMetadataBytesByLoader(const Jvm& jvm) {
+  std::map<Address, uint64_t> bytes;
+  for (const Class& klass : jvm.classes().all())
+    if (!klass.isArray() && klass.state == ClassState::loaded)
+      bytes[klass.loader] += metadataBytesOf({jvm.context(), klass.address});
   return bytes;
 }
 

@@ -3,6 +3,26 @@
 #include "structures/hotspot/classes.h"
 
 namespace jddr::hotspot {
+namespace {
+
+/// The VM has the places of a mirror's own fields in variables, and in the class's table of fields.
+void checkMirrorOffsets(const Context& context, const Classes& classes, Diagnostics& damage) {
+  const Class* mirrors = classes.find("java.lang.Class");
+  if (mirrors == nullptr) return;
+  Diagnostics reportedWithItsFields;
+  reportedWithItsFields.attempt({}, [&] {
+    for (const auto& [name, offset] :
+         {std::pair("klass", JavaLangClassPointer::_klass_offset(context)),
+          std::pair("oop_size", JavaLangClassPointer::_oop_size_offset(context))}) {
+      const Field* field = classes.instanceField(*mirrors, name);
+      if (field != nullptr && offset != field->offset)
+        damage.add(mirrors->address,
+                   std::string("the VM has two places for java.lang.Class's field ") + name);
+    }
+  });
+}
+
+}  // namespace
 
 Shapes::Shapes(const Context& context, const Classes& classes, Diagnostics& damage)
     : context_(context),
@@ -27,6 +47,7 @@ Shapes::Shapes(const Context& context, const Classes& classes, Diagnostics& dama
     });
   }
   index_ = ShapeIndex<Shape>(std::move(entries));
+  checkMirrorOffsets(context, classes, damage);
 }
 
 Shape::Kind Shapes::kindOf(const Classes& classes, const Class& klass) {

@@ -42,8 +42,6 @@ std::vector<Root> referencesOfStack(const Runtime& runtime, const Stack& stack,
                                     Diagnostics& diagnostics,
                                     std::vector<Address>* narrowSlots = nullptr);
 
-constexpr std::string_view kStackLabel = "<stack>";
-
 /// An edge from a jdk.internal.vm.StackChunk to each object that its frames keep alive.
 void addFrozenReferences(const Runtime& runtime, const Object& chunk,
                          std::vector<HiddenEdge>& edges, Diagnostics& diagnostics);

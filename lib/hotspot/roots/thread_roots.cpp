@@ -70,13 +70,19 @@ std::vector<Root> referencesOfStack(const Runtime& runtime, const Stack& stack,
     const Activation& activation = stack.activations[index];
     const CodeBlob& blob = stack.frames[activation.frame].blob;
     diagnostics.attempt(kSubject, [&] {
-      appendReferences(values.slotsOf(index), index, roots);
+      const std::vector<FrameSlot> slots = values.slotsOf(index);
+      appendReferences(slots, index, roots);
       if (activation.type == FrameType::compiled && seen.insert(blob.address()).second)
         appendConstants(runtime, blob, index, roots);
+      // The collector needs a map of every frame of a thread that has stopped.
+      if (!stack.registers && std::ranges::any_of(slots, &FrameSlot::guessed))
+        throw CorruptData(blob.address(), "its map is lost, so they are guessed");
     });
     // A running method keeps its class from being unloaded.
     const Class* holder = runtime.classes.byAddress(activation.method->holder);
-    if (holder != nullptr && holder->mirror != 0 && seen.insert(holder->address).second)
+    if (holder == nullptr)
+      diagnostics.add(activation.method->address, "a running method has lost its class");
+    else if (holder->mirror != 0 && seen.insert(holder->address).second)
       roots.push_back({RootKind::stack, holder->mirror, 0, nullptr, index});
   }
   for (const StackFrame& frame : stack.frames) {

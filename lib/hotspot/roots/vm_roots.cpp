@@ -57,6 +57,7 @@ void addJniGlobals(const Runtime& runtime, RootList& roots) {
     return;
   }
   const auto deleted = JNIHandlesPointer::_deleted_handle(runtime.context);
+  if (table == 0 || deleted == 0) throw CorruptData(table, "the VM's pointer to them is lost");
   for (const Address slot : handleBlockSlots(runtime, table))
     if (deleted != runtime.word(slot)) roots.addSlotIfObject(RootKind::jniGlobal, slot);
 }

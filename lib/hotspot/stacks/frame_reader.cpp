@@ -98,7 +98,13 @@ void FrameReader::readGenerated(StackFrame& frame) const {
   }
   if (blob->frameBytes == 0)
     throw CorruptData(position.pc, "the stub '{}' has no frame to step over", blob->name);
-  if (!blob->isMethod()) return;
+  if (!blob->isMethod()) {
+    // Its name gives its kind, and the size of its header confirms that.
+    const NMethodPointer header(runtime_.context, blob->address());
+    if (blob->name.empty() || header._header_size() == header.structureSize())
+      throw CorruptData(blob->address(), "some generated code has lost its name");
+    return;
+  }
   if (runtime_.layout.hasBackChain &&
       position.fp != runtime_.past(position.unextendedSp, blob->frameBytes))
     throw CorruptData(position.sp, "a frame is not of its method's size");

@@ -32,6 +32,10 @@ class StackWalker {
                       fmt::format("the stack of {} stops after {}: {}", subject,
                                   countOf(stack_.activations.size(), "frame"), damage.what()));
     }
+    if (undescribed_)
+      diagnostics.add(*undescribed_, "in the stack of " + subject +
+                                         ", a compiled method has no record of a call that it "
+                                         "makes, so frames inlined there may be missing");
     return std::move(stack_);
   }
 
@@ -42,6 +46,8 @@ class StackWalker {
     auto position = reader.anchoredAt(javaThread._anchor().address());
     if (!position && javaThread._thread_state() == JavaThreadState::inJava(runtime_.context))
       position = addRunningFrame(reader, thread);
+    else if (!position && mustHaveFrames(javaThread, thread))
+      throw CorruptData(thread.address, "the VM's record of its last Java frame is lost");
     while (position) {
       if (reader.isReturnBarrier(position->pc)) position = addFrozenCallers(reader, position->sp);
       addOnStack(reader.frameAt(*position));
@@ -90,6 +96,13 @@ class StackWalker {
   }
 
  private:
+  /// Only Java code waits as Java sees it, and a thread that leaves its last frame clears the pc.
+  bool mustHaveFrames(const JavaThreadPointer& javaThread, const Thread& thread) const {
+    return thread.state == ThreadState::waiting || thread.state == ThreadState::timedWaiting ||
+           (javaThread._anchor()._last_Java_pc() != 0 &&
+            javaThread._thread_state() == JavaThreadState::inNative(runtime_.context));
+  }
+
   void addOnStack(StackFrame frame) {
     frame.color = colors_.ofFrame(frame.position.sp);
     add(frame);
@@ -107,6 +120,8 @@ class StackWalker {
           {index, frame.method, type, {.bci = static_cast<int>(frame.interpreter.bci)}});
       return;
     }
+    if (frame.guessed && !stack_.registers && index > 0 && stack_.frames[index - 1].method)
+      undescribed_ = frame.blob.address();
     // A record marks the end of its instructions, so a running pc belongs to the one after it.
     const bool atRunningPc = frame.running && stack_.registers->pc == frame.position.pc;
     const Address pc = frame.position.pc + (atRunningPc && frame.guessed ? 1 : 0);
@@ -168,6 +183,7 @@ class StackWalker {
   const Runtime& runtime_;
   StackColors colors_;
   Stack stack_;
+  std::optional<Address> undescribed_;
 };
 
 std::string subjectOf(const Thread& thread) { return fmt::format("thread \"{}\"", thread.name); }

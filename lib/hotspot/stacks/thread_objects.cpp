@@ -6,6 +6,7 @@
 #include "hotspot/stacks/hotspot_threads.h"
 #include "jdk/object_reader.h"
 #include "jdk/thread_object.h"
+#include "jvm/native_ids.h"
 #include "structures/hotspot/java_threads.h"
 #include "structures/hotspot/methods.h"
 
@@ -29,7 +30,8 @@ void readWait(const Runtime& runtime, const JavaThreadPointer& javaThread, Threa
   } else if (const auto awaited = javaThread._current_waiting_monitor(); !awaited.isNull()) {
     if (thread.waitKind != WaitKind::monitorEnter) thread.waitKind = WaitKind::objectWait;
     thread.waitObject = objectOfMonitor(runtime, awaited.address());
-  } else if (thread.awaitsMonitor()) {
+  }
+  if (thread.awaitsMonitor() && thread.waitObject == 0) {
     Diagnostics reportedWithItsFrames;
     thread.waitObject = monitorAtTop(runtime, walkThread(runtime, thread, reportedWithItsFrames));
   }
@@ -44,6 +46,18 @@ void readJavaThread(const Runtime& runtime, Thread& thread) {
     thread.nativeId = javaThread._osthread()._thread_id().value();
   const Address slot = oopSlot(javaThread, JavaThreadPointer::_threadObjNames());
   thread.object = slot == 0 ? 0 : runtime.objectIn(slot);
+}
+
+/// Only the first thread of a VM that is starting runs Java code before it has an object.
+void checkThreadObjects(const Runtime& runtime, std::vector<Thread>& threads, Diagnostics& damage) {
+  if (std::ranges::none_of(threads, &Thread::object)) return;
+  for (Thread& thread : threads) {
+    if (thread.object != 0 || !thread.hasState) continue;
+    thread.hasState = thread.hasIdentity = damage.attempt(thread.name, [&] {
+      if (JavaThreadPointer(runtime.context, thread.address)._anchor()._last_Java_sp() != 0)
+        throw CorruptData(thread.address, "it has Java frames, but has lost its java.lang.Thread");
+    });
+  }
 }
 
 std::unordered_map<Address, const Thread*> carriersByVirtualThread(
@@ -96,6 +110,8 @@ std::vector<Thread> readPlatformThreads(const Runtime& runtime, Diagnostics& dam
     }
     if (thread.javaStack.end == 0 && !runtime.memory.has(thread.address)) threads.pop_back();
   }
+  checkThreadObjects(runtime, threads, damage);
+  reconcileNativeIds(runtime.memory.dump(), threads, damage);
   for (Thread& thread : threads)
     if (isCompilerName(thread.name)) thread.kind = ThreadKind::compiler;
   damage.attempt("the threads that wait for a class", [&] { readClassWaits(runtime, threads); });

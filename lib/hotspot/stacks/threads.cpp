@@ -9,6 +9,18 @@
 
 namespace jddr::hotspot {
 namespace execution {
+namespace {
+
+std::optional<int> tierOf(const NMethodPointer& compiled) {
+  constexpr int kHighestTier = 4;
+  const auto tier = compiled._comp_level();
+  if (!tier) return std::nullopt;
+  if (*tier < 1 || *tier > kHighestTier)
+    throw CorruptData(compiled.address(), "no compiler has the tier {}", tier->value());
+  return tier->value();
+}
+
+}  // namespace
 
 HotSpotThreads::HotSpotThreads(const Jvm& jvm, Diagnostics& damage)
     : runtime_(jvm), threads_(readPlatformThreads(runtime_, damage)) {}
@@ -56,11 +68,9 @@ std::vector<Frame> HotSpotThreads::frames(const Thread& thread, Diagnostics& dia
         frame.bci = std::max(activation.scope.bci, 0);
         frame.line = activation.method->lineAt(static_cast<unsigned>(*frame.bci));
       }
-      if (physical.kind == StackFrame::Kind::compiled)
-        if (const auto tier =
-                NMethodPointer(runtime_.context, physical.blob.address())._comp_level())
-          frame.tier = tier->as<int>();
       frame.lockedObjects = values.lockedBy(activation);
+      if (physical.kind == StackFrame::Kind::compiled)
+        frame.tier = tierOf({runtime_.context, physical.blob.address()});
     });
     frame.type = activation.type;
     frame.guessed = physical.guessed;

@@ -108,6 +108,8 @@ class J9Classes : public Classes {
                            .unloading = loader.gcFlags().anyBitsIn(kLoaderIsDead)});
       });
     });
+    if (!loaders.empty() && std::ranges::none_of(loaders, &Loader::isBoot))
+      damage.add(vm_.address(), "the VM has lost its boot class loader");
     return loaders;
   }
 

@@ -33,6 +33,9 @@ CompiledMethod::CompiledMethod(const J9JITExceptionTablePointer& metadata)
       frameBytes_(uint64_t{metadata.totalFrameSize().as<uint16_t>()} *
                   metadata.context().wordSize()),
       argumentBytes_(uint64_t{metadata.slots().as<uint16_t>()} * metadata.context().wordSize()) {
+  constexpr uint64_t kMaxCodeBytes = 1 << 28;
+  if (metadata.endWarmPC().value() - start_ > kMaxCodeBytes)
+    throw CorruptData(metadata.address(), "a compiled method's bounds are impossible");
   if (!atlas_.isNull()) readMaps();
 }
 

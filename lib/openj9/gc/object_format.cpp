@@ -39,7 +39,8 @@ void readArrayletRules(const Jvm& jvm, ObjectFormat& format) {
 
 bool isPlausible(const ObjectFormat& format) {
   const auto fits = [&](unsigned headerBytes) {
-    return headerBytes >= 8 && headerBytes <= ObjectFormat::kMaxHeaderBytes;
+    return headerBytes >= 8 && headerBytes <= ObjectFormat::kMaxHeaderBytes &&
+           headerBytes % format.wordBytes == 0;
   };
   return std::has_single_bit(format.alignment) && format.alignment >= 8 &&
          format.minimumBytes >= 16 && format.ageMask != 0 && fits(format.contiguousHeaderBytes) &&

@@ -40,7 +40,10 @@ std::string nurseryKind(const Jvm& jvm, const VmRegion& region) {
   const MM_MemorySubSpacePointer half = region.descriptor._memorySubSpace();
   const auto nursery = MM_MemorySubSpaceSemiSpacePointer::cast(half._parent());
   if (half == nursery._memorySubSpaceSurvivor()) return "survivor";
-  return isCollecting(jvm) && half == nursery._memorySubSpaceEvacuate() ? "evacuate" : "allocate";
+  if (isCollecting(jvm)) return half == nursery._memorySubSpaceEvacuate() ? "evacuate" : "allocate";
+  if (half != nursery._memorySubSpaceAllocate().value_or(half))
+    throw CorruptData(region.descriptor.address(), "it is neither half of the nursery");
+  return "allocate";
 }
 
 }  // namespace

@@ -25,6 +25,20 @@ std::vector<Address> monitorSlotsOf(const StackFrame& frame) {
   return {rom.isStatic() ? frame.method->owner().classObjectEA().address() : frame.arg0};
 }
 
+/// Each record of a monitorenter is an interpreted frame's. The top of a running stack is unsure.
+void checkRecordsHaveFrames(const Context& context, const Stack& stack) {
+  if (runningFrameOf(stack) != nullptr || stack.damage || !stack.doubt.empty() ||
+      std::ranges::any_of(stack.frames, &StackFrame::guessed))
+    return;
+  forEachLinked(
+      J9MonitorEnterRecordPointer(context, stack.top.monitorRecords),
+      &J9MonitorEnterRecordPointer::next, [&](const J9MonitorEnterRecordPointer& record) {
+        const Address arg0 = stack.top.range.end - record.arg0EA().address();
+        if (std::ranges::find(stack.frames, arg0, &StackFrame::arg0) == stack.frames.end())
+          throw CorruptData(record.address(), "one belongs to no frame");
+      });
+}
+
 }  // namespace
 
 std::vector<J9MonitorEnterRecordPointer> monitorRecordsOf(const Context& context,
@@ -47,6 +61,9 @@ std::vector<std::vector<Address>> readHeldMonitors(const Jvm& jvm, const Stack& 
                             record.objectEA().address());
     }
   });
+
+  diagnostics.attempt("the monitors that a thread has entered",
+                      [&] { checkRecordsHaveFrames(jvm.context(), stack); });
 
   std::vector<std::vector<Address>> held;
   held.reserve(stack.frames.size());

@@ -93,7 +93,7 @@ void addContinuationEdges(const Jvm& jvm, std::vector<HiddenEdge>& edges, Work& 
     thread.address = each.structure;
     thread.isVirtual = true;
     for (const Root& root : rootsInStackOf(jvm, thread, work.diagnostics))
-      edges.push_back({each.object, root.object, "<stack>"});
+      edges.push_back({each.object, root.object, kStackLabel});
   }
 }
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "jdk/thread_object.h"
+#include "jvm/native_ids.h"
 #include "openj9/parts.h"
 #include "openj9/stacks/stack.h"
 #include "openj9/stacks/threads.h"
@@ -80,10 +81,25 @@ void readVmThread(const Jvm& jvm, const J9VMThreadPointer& vmThread, Thread& thr
     thread.state = ThreadState::waiting;  // As Thread.getState() has it.
     thread.javaStack = topOf(*continuation).range;
   } else {
-    thread.object = objectIn(jvm, vmThread.threadObject());
+    // A virtual thread becomes the current one a little before it is mounted.
+    const auto carrier = vmThread.carrierThreadObject();
+    thread.object =
+        objectIn(jvm, carrier && !carrier->isNull() ? *carrier : vmThread.threadObject());
     readRunState(jvm, vmThread, thread);
     thread.javaStack = topOf(vmThread).range;
   }
+}
+
+/// Against what the VM keeps twice. A thread that runs may be between the two stores.
+void checkVmThread(const J9VMThreadPointer& vmThread, Thread& thread) {
+  if (vmThread.omrVMThread()._os_thread().value_or(vmThread.osThread()) != vmThread.osThread()) {
+    thread.nativeId = 0;
+    throw CorruptData(thread.address, "it has lost its native thread");
+  }
+  const auto carrier = vmThread.carrierThreadObject();
+  if (carrier && !carrier->isNull() && vmThread.threadObject().isNull() &&
+      thread.waitKind != WaitKind::none)
+    throw CorruptData(thread.address, "it has lost one of its references to its java.lang.Thread");
 }
 
 Thread readPlatformThread(const Jvm& jvm, const J9VMThreadPointer& vmThread, Diagnostics& damage) {
@@ -92,6 +108,7 @@ Thread readPlatformThread(const Jvm& jvm, const J9VMThreadPointer& vmThread, Dia
   const std::string subject = "the thread at " + hex(thread.address);
   thread.hasState = thread.hasIdentity =
       damage.attempt(subject, [&] { readVmThread(jvm, vmThread, thread); });
+  if (thread.hasState) damage.attempt(subject, [&] { checkVmThread(vmThread, thread); });
   if (thread.object != 0)
     thread.hasIdentity = damage.attempt(subject, [&] { readThreadObject(jvm, thread); });
   if (thread.name.empty()) {
@@ -110,6 +127,7 @@ std::vector<Thread> readPlatformThreads(const Jvm& jvm, Diagnostics& damage) {
       threads.push_back(readPlatformThread(jvm, J9VMThreadPointer::cast(each), damage));
     });
   });
+  reconcileNativeIds(jvm.memory().dump(), threads, damage);
   return threads;
 }
 

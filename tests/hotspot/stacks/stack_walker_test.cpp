@@ -258,5 +258,19 @@ TEST_CASE("a CPU whose frames are unknown is refused by name", "[hotspot][stacks
   CHECK_THROWS_AS(frameLayoutOf({Architecture::riscv64}), Unanswerable);
 }
 
+TEST_CASE("a call of which a compiled method has no record is reported", "[hotspot][damage]") {
+  HotSpotStackImage vm(test::kLittle64);
+  vm.pushEntry();
+  vm.pushCompiled(vm.addCompiledMethod({{vm.addMethod("inner"), 3}, {vm.addMethod("outer"), 1}}) +
+                  4);
+  vm.pushInterpreted({vm.addMethod("top"), 9});
+  vm.park();
+
+  const Walked walked = walk(vm);
+
+  CHECK(walked.trace == Trace{"top@9 interpreted", "outer@-1 compiled?"});
+  CHECK_FALSE(walked.diagnostics.complete());
+}
+
 }  // namespace
 }  // namespace jddr::hotspot::execution

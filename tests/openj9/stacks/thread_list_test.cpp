@@ -75,4 +75,44 @@ TEST_CASE("a mounted virtual thread and its carrier have swapped stacks", "[open
   CHECK(work.diagnostics.empty());
 }
 
+TEST_CASE("a thread is its carrier until the virtual one is mounted", "[openj9][threads]") {
+  J9Program program;
+  const Address carrier = program.newThreadObject();
+  J9Stack(program).giveToNewThread("carrier").set(
+      {{"threadObject", program.newObject()}, {"carrierThreadObject", carrier}});
+  const auto session = program.open();
+
+  CHECK(threadNamed(session->jvm(), "carrier").object == carrier);
+  CHECK(session->jvm().takeDamage().complete());
+}
+
+TEST_CASE("a waiting thread that has lost its object is reported", "[openj9][damage]") {
+  J9Program program;
+  J9Stack(program).giveToNewThread("worker").set(
+      {{"publicFlags", 0x400},
+       {"threadObject", 0},
+       {"carrierThreadObject", program.newThreadObject()}});
+  const auto session = program.open();
+  session->jvm().threads();
+
+  CHECK_FALSE(session->jvm().takeDamage().complete());
+}
+
+TEST_CASE("a record of a monitor must belong to a frame", "[openj9][damage]") {
+  J9Program program;
+  const Record vmThread = J9Stack(program)
+                              .interpret(program.addMethod({.name = "Demo.run()V"}), 0)
+                              .giveToNewThread("worker");
+  vmThread.set(
+      "monitorEnterRecords",
+      program.make("J9MonitorEnterRecord", {{"object", program.newObject()}, {"arg0EA", 4}}));
+  const auto session = program.open();
+  Diagnostics damage;
+
+  describeFrames(session->jvm(), threadNamed(session->jvm(), "worker"), damage);
+
+  REQUIRE(damage.size() == 1);
+  CHECK_THAT(damage[0].message, containing("belongs to no frame"));
+}
+
 }  // namespace jddr::test

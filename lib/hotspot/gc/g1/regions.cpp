@@ -31,6 +31,8 @@ std::vector<G1Region> listG1Regions(const Context& context, Diagnostics& damage)
           {index, bytes, makeSpace("used", region.address(), range, region._top().address())});
     });
   }
+  if (damage.complete() && regions.size() < heap._hrm()._num_committed().value_or(1))
+    damage.add(table.address(), "G1's table has lost some of its regions");
   return regions;
 }
 
