@@ -19,6 +19,7 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/StaticLibraries.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(cmd/generator)

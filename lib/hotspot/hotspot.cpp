@@ -35,7 +35,9 @@ SlotEncoding narrowEncoding(const VoidPointer& base, I32 shift) {
 
 void readCompression(Context& context) {
   if (context.wordSize() == sizeof(uint32_t)) return;
-  if (flagIsOn(context, "UseCompressedOops")) {
+  const auto compresses = flagValue(context, "UseCompressedOops");
+  if (!compresses) throw Unanswerable("the VM's table of flags lacks UseCompressedOops");
+  if (*compresses != 0) {
     context.objectReferences =
         narrowEncoding(CompressionPointer::oopBase(context), CompressionPointer::oopShift(context));
   }

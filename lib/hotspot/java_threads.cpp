@@ -18,6 +18,9 @@ std::vector<JavaThreadPointer> javaThreads(const Context& context, Diagnostics& 
       if (list._length() > kMaxJavaThreads)
         throw CorruptData(list.address(), "it claims {} threads", list._length().value());
       for (uint32_t index = 0; index < list._length(); ++index) add(list._threads().at(index));
+      // A null follows the last.
+      if (!threads.empty() && !list._threads().at(threads.size()).isNull())
+        throw CorruptData(list.address(), "it goes on past its length");
     }
     if (const auto count = JavaThreadPointer::count(context))
       checkCount(0, threads.size(), count->value());

@@ -70,6 +70,7 @@ std::vector<const Class*> Classes::named(std::string_view name) const {
 const Class* Classes::find(std::string_view name) const {
   const std::scoped_lock lock(mutex_);
   if (byName_.empty()) {
+    byName_.reserve(classes_.size());
     for (const Class& klass : classes_)
       if (klass.state == ClassState::loaded) byName_.try_emplace(klass.name, &klass);
   }

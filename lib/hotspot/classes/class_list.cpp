@@ -98,6 +98,15 @@ std::vector<KlassPointer> listKlasses(const Context& context,
   std::unordered_set<Address> alive;
   for (const ClassLoaderDataPointer& loader : loaders) alive.insert(loader.address());
   Diagnostics costsNoClass;
+  // An array class is listed before its element class leads to it.
+  for (size_t index = 0; index < klasses.size(); ++index) {
+    costsNoClass.attempt({}, [&] {
+      const KlassPointer array = arrayClassOf(klasses[index]);
+      if (!array.isNull() && !listed.contains(array.address()) &&
+          alive.contains(array._class_loader_data().address()))
+        recover(array);
+    });
+  }
   KlassPointer object = none;
   costsNoClass.attempt({}, [&] {
     forEachLinked(klasses.back(), &KlassPointer::_super, [&](const auto& each) { object = each; });

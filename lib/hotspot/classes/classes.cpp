@@ -142,7 +142,12 @@ class HotSpotClasses final : public Classes {
     const auto loaderData = listLoaderData(context_, damage);
     const LoaderIndex loaders(loaderData, references, damage);
     const std::vector<KlassPointer> loaded = listKlasses(context_, loaderData, damage);
+    constexpr std::string_view kArchive = "the classes of the CDS archive";
+    std::vector<KlassPointer> archived;
+    Diagnostics archiveDamage;
+    archiveDamage.attempt(kArchive, [&] { archived = listArchivedKlasses(context_, loaded); });
     std::vector<Class> classes;
+    classes.reserve(loaded.size() + archived.size());
     for (const KlassPointer& pointer : loaded) {
       damage.attempt("a class cannot be read", [&] {
         Class klass = describeKlass(pointer, format, false);
@@ -162,8 +167,9 @@ class HotSpotClasses final : public Classes {
           "none of the VM's classes can be read" +
           (damage.empty() ? "; it had not loaded any yet" : ": " + damage[0].message));
     }
-    damage.attempt("the classes of the CDS archive", [&] {
-      for (const KlassPointer& pointer : listArchivedKlasses(context_, loaded))
+    damage.merge(archiveDamage);
+    damage.attempt(kArchive, [&] {
+      for (const KlassPointer& pointer : archived)
         classes.push_back(describeKlass(pointer, format, true));
     });
     adopt(std::move(classes), loaders.loaders());

@@ -41,7 +41,9 @@ std::string nameOf(const MethodPointer& method) {
 
 std::string descriptorOf(const MethodPointer& method) {
   const ConstMethodPointer body = method._constMethod();
-  return utf8FromModified(symbolAt(body._constants(), body._signature_index().value()));
+  const std::string_view descriptor = symbolAt(body._constants(), body._signature_index().value());
+  if (!descriptor.starts_with('(')) throw CorruptData(method.address(), "this is not a method");
+  return utf8FromModified(descriptor);
 }
 
 InstanceKlassPointer holderOf(const MethodPointer& method) {

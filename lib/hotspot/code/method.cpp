@@ -53,6 +53,8 @@ Method::Method(const Context& context, Address methodAddress)
   accessFlags_ = static_cast<uint32_t>(
       context.memory().readUnsigned(method._access_flags().address(), flagBytes));
   constexpr uint32_t kNativeOrAbstract = 0x0500;
+  if (!code.empty() && maxLocals < constMethod._size_of_parameters().value_or(0))
+    throw CorruptData(address, "this method has fewer locals than parameters");
   if (code.end > endOfConstMethod(constMethod).address() ||
       code.empty() != ((accessFlags_ & kNativeOrAbstract) != 0))
     throw CorruptData(address, "the size of this method's bytecodes is impossible");
@@ -87,8 +89,10 @@ std::optional<int> Method::lineAt(unsigned bci) const {
   const Address end = tables().start;
   const CompressedStream table(*context_, code.end, end - code.end);
   const bool hasLines = (flags_ & ConstMethodFlag::lineNumbers(*context_)) != 0;
-  // Only padding lies between the lines and the tables, so the sizes and the flags must add up.
-  if (end - (hasLines ? endOfLines(table) : code.end) >= mostPaddingOf(*context_))
+  // Only a few zeros lie between the lines and the tables, so the sizes and the flags must add up.
+  const Address padding = hasLines ? endOfLines(table) : code.end;
+  if (end - padding >= mostPaddingOf(*context_) ||
+      std::ranges::any_of(context_->memory().bytes(padding, end - padding), std::identity()))
     throw CorruptData(address, "the method's size and its tables disagree");
   return hasLines ? findLine(table, bci) : std::nullopt;
 }

@@ -113,6 +113,7 @@ class HotSpotHeap final : public Heap {
         kernel_(jvm.context(), objects_, hasLayout(spaces_, Space::Layout::freeChunks)),
         checker_(jvm, spaces_, buffers_.activeTops, reached_) {
     if (hasLayout(spaces_, Space::Layout::unparsable)) dropUnmappedEnds(memory_, spaces_);
+    regions_.reserve(spaces_.size());
     for (size_t index = 0; index < spaces_.size(); ++index) regions_.push_back(regionOf(index));
     if (!objects_.shapes().hasFillerClasses() && !hasLayout(spaces_, Space::Layout::unparsable))
       jvm.context().noteRecognised("the int[]s that only fill gaps in the heap");

@@ -32,6 +32,7 @@ std::vector<Space> readSpaces(const Context& context, Diagnostics& damage) {
   std::vector<Space> found = readCollectorSpaces(context, damage);
   std::ranges::sort(found, {}, &Space::range);
   std::vector<Space> spaces;
+  spaces.reserve(found.size());
   for (const Space& space : found) {
     if (space.range.empty()) continue;
     if ((hasFixedRange && !reserved.contains(space.range)) ||

@@ -29,6 +29,7 @@ Shapes::Shapes(const Context& context, const Classes& classes, Diagnostics& dama
       format_(context),
       mirrorSizeOffset_(JavaLangClassPointer::_oop_size_offset(context).as<uint32_t>()) {
   std::vector<ShapeIndex<Shape>::Entry> entries;
+  entries.reserve(classes.all().size());
   for (const Class& klass : classes.all()) {
     damage.attempt(klass.name, [&] {
       const KlassLayout layout(context, klass.address);

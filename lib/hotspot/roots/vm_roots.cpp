@@ -57,7 +57,12 @@ void addJniGlobals(const Runtime& runtime, RootList& roots) {
     return;
   }
   const auto deleted = JNIHandlesPointer::_deleted_handle(runtime.context);
-  if (table == 0 || deleted == 0) throw CorruptData(table, "the VM's pointer to them is lost");
+  if (table == 0) throw CorruptData(table, "the VM's pointer to them is lost");
+  if (deleted) {
+    const auto marker = runtime.probe(runtime.objectOf(deleted->bits(), 0));
+    if (!marker || marker->klass->super != nullptr)
+      throw CorruptData(table, "the object that marks the deleted ones is lost");
+  }
   for (const Address slot : handleBlockSlots(runtime, table))
     if (deleted != runtime.word(slot)) roots.addSlotIfObject(RootKind::jniGlobal, slot);
 }

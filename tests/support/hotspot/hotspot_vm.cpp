@@ -230,7 +230,7 @@ void HotSpotVm::writeThreads() {
     return;
   }
   const Address list = tables.make("ThreadsList");
-  const Address array = image.allocate(threads_.size() * wordBytes());
+  const Address array = image.allocate((threads_.size() + 1) * wordBytes());
   for (size_t i = 0; i < threads_.size(); ++i)
     image.writeWord(array + i * wordBytes(), threads_[i]);
   tables.set(list, "ThreadsList::_length", threads_.size());

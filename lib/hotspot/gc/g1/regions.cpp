@@ -19,6 +19,7 @@ std::vector<G1Region> listG1Regions(const Context& context, Diagnostics& damage)
     throw CorruptData(table.address(), "{} regions do not make up the heap", count);
   const uint64_t regionBytes = reserved.size() / count;
   std::vector<G1Region> regions;
+  regions.reserve(count);
   for (uint32_t index = 0; index < count; ++index) {
     const G1HeapRegionPointer region = table._base().at(index);
     if (region.isNull()) continue;
@@ -43,6 +44,7 @@ std::vector<Space> readG1Spaces(const Context& context, Diagnostics& damage) {
   const G1RegionTypes types(context, regions);
   const G1Marking marking(context, regions, types.endOffset());
   std::vector<Space> spaces;
+  spaces.reserve(regions.size());
   for (const G1Region& region : regions) {
     damage.attempt(fmt::format("region {}", region.index), [&] {
       Space space = region.space;
