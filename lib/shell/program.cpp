@@ -1,8 +1,10 @@
 #include "shell/program.h"
 
+#include <llvm/Support/BuryPointer.h>
 #include <unistd.h>
 
 #include <iostream>
+#include <utility>
 
 #include "base/fatal_signals.h"
 #include "base/parallel.h"
@@ -39,29 +41,31 @@ ExitStatus runRequest(const Request& request, const Settings& settings, Workspac
                                        : runStandardInput(interpreter));
 }
 
-ExitStatus runWords(const Words& words, Settings& settings) {
+ExitStatus runWords(const Words& words, Settings& settings, Ending ending) {
   const Request request = parseCommandLine(words, settings);
   if (request.version) {
     std::cout << "jddr " JDDR_VERSION "\n";
     return ExitStatus::complete;
   }
-  Workspace workspace(request.dumpPath, request.openOptions);
-  Transcript& transcript = workspace.shell.transcript = request.transcript;
+  auto workspace = std::make_unique<Workspace>(request.dumpPath, request.openOptions);
+  Transcript& transcript = workspace->shell.transcript = request.transcript;
   if (!transcript.path.empty())
-    transcript.file = workspace.openOutput(transcript.path, !transcript.overwrite);
-  const ExitStatus status = runRequest(request, settings, workspace);
-  return transcript.lost ? worseOf(status, ExitStatus::unanswerable) : status;
+    transcript.file = workspace->openOutput(transcript.path, !transcript.overwrite);
+  const ExitStatus status = runRequest(request, settings, *workspace);
+  const bool lost = std::exchange(transcript, {}).lost;
+  if (ending == Ending::exits) llvm::BuryPointer(std::move(workspace));
+  return lost ? worseOf(status, ExitStatus::unanswerable) : status;
 }
 
 }  // namespace
 
-int runProgram(const std::vector<std::string>& arguments) {
+int runProgram(const std::vector<std::string>& arguments, Ending ending) {
   handleFatalSignals();
   std::ios::sync_with_stdio(false);
   Settings settings{.jobs = availableCores()};
   Workspace none("", {});
   return static_cast<int>(Interpreter(none, settings, std::cout, std::cerr).guarded(settings, [&] {
-    return runWords(arguments, settings);
+    return runWords(arguments, settings, ending);
   }));
 }
 

@@ -7,8 +7,11 @@
 
 namespace jddr {
 
+/// A process that exits next leaves the dump for the system to free, which is quicker.
+enum class Ending { returns, exits };
+
 /// The whole program: its arguments without its own name in, the contract's exit status out.
-int runProgram(const std::vector<std::string>& arguments);
+int runProgram(const std::vector<std::string>& arguments, Ending ending = Ending::returns);
 
 /// Reads lines from the terminal and runs them, until `quit` or Ctrl-D.
 void runRepl(Interpreter& interpreter, Workspace& workspace);
