@@ -1,6 +1,6 @@
 # Loading these, and the XML and Unicode libraries that libarchive's unused formats need, takes a
 # tenth of a quick command's time. The installed package leaves its users' linking alone.
-option(JDDR_STATIC_LIBRARIES "Link libarchive, SQLite and libedit into the program" ON)
+option(JDDR_STATIC_LIBRARIES "Link libarchive, zstd, lz4, SQLite and libedit into the program" ON)
 if(JDDR_STATIC_LIBRARIES)
   set_property(TARGET PkgConfig::Archive PROPERTY INTERFACE_LINK_LIBRARIES
                -l:libarchive.a -l:liblz4.a -l:libzstd.a nettle lzma bz2 z)

@@ -46,8 +46,16 @@ SHOWN_AS = {
     **dict.fromkeys(["Klass._vtable_len", "InstanceKlass._vtable_len", "InstanceKlass._itable_len",
                      "ConstantPool._length", "ConstMethod._constMethod_size"], {"metadata_bytes"}),
 }
-# Where a wrong answer can still pass unmarked. They count as wrong, but fail no test.
+# The VM keeps these once, so a changed value that is plausible passes unmarked. They count as
+# wrong, but fail no test.
 KNOWN_SILENT = set("""
+    header.length header.class Symbol._length name.java/lang/String
+    ThreadLocalAllocBuffer._end ThreadLocalAllocBuffer._reserve_for_allocation_prefetch
+    CollectedHeap._is_gc_active MM_GCExtensions.collectStringConstants
+    JNIHandleBlock._top Thread._active_handles OopHandle._obj CodeBlob._data_offset
+    ConstantPoolCache._resolved_references ClassLoaderData._class_loader
+    Universe._arithmetic_exception_instance JavaFrameAnchor._last_Java_sp
+    J9VMThread.threadObject J9VMThread.carrierThreadObject
     """.split())
 MARKER = "QzQ"  # In no name, so that it can be told apart in an answer.
 

@@ -17,7 +17,10 @@ SEEDS = range(*map(int, os.environ.get("JDDR_DAMAGE_SEEDS", "0:4").split(":")))
 CUT_SHORT = """ClassLoaderData._klasses ClassLoaderData._next Klass._next_link Klass._java_mirror
     Klass._class_loader_data InstanceKlass._fields G1HeapRegionTable._length HeapRegionType._tag
     ThreadsList._length JavaThread._next JNIHandles._global_handles J9Class.nextClassInSegment
-    J9MemorySegment.nextSegment J9JavaVM.mainThread""".split()
+    J9MemorySegment.nextSegment J9JavaVM.mainThread JavaThread._osthread Thread._osthread
+    OSThread._thread_id InstanceKlass._methods ConstMethod._constMethod_size
+    java_lang_Class._klass_offset java_lang_Class._oop_size_offset J9JavaVM.systemClassLoader
+    J9VMThread.osThread J9JavaVM.extendedRuntimeFlags2""".split()
 
 # These run on every dump, with some of the other commands' examples.
 MAIN_COMMANDS = [
@@ -105,7 +108,9 @@ def test_no_wound_gives_a_wrong_answer_unmarked(vm, dump_of, tmp_path):
     trial = Trial(CoreFile(dump_of(vm, "Stacks").path, tmp_path / "core"))
     wounds = [trial.wound_site(label, "zeroed", random.Random(0))
               for label in CUT_SHORT if label in trial.sites.by_label]
-    wounds += [trial.wound_name(name) for name in ("referent", "java/lang/ref/WeakReference")]
+    wounds += [trial.wound_name(name)
+               for name in ("referent", "coder", "java/lang/ref/WeakReference")
+               if name != "coder" or vm.release > 8]
     for wound in wounds:
         case = trial.try_wound(wound)
         # Most of OpenJ9's segments hold nothing that an answer needs.

@@ -104,8 +104,11 @@ def test_a_crash_is_read_as_what_it_was(vm, incident, tmp_path):
 def test_a_hang_is_read_as_what_it_was(vm, hang, tmp_path):
     staged = stage_hang(vm, tmp_path, hang.name, getattr(hang, vm.kind), hang.stops_vm)
 
-    [found] = jddr_json("hangs", staged.dump)["hangs"]
+    hangs = jddr_json("hangs", staged.dump)
+    [found] = hangs["hangs"]
 
+    is_guess = any("is a guess" in each["message"] for each in hangs["diagnostics"])
+    assert is_guess == (hang.kind == "safepoint" and "has waited" not in found["message"])
     assert (found["kind"], set(found["threads"]), found["proved"]) == (
         hang.kind, hang.threads, hang.proved)
     assert re.search(hang.evidence, found["message"])

@@ -129,6 +129,10 @@ std::vector<Hang> findVmHangs(const ThreadSet& threads, const Safepoint& safepoi
             "A long counted loop or a large array copy has no safepoint in it: split it up."});
     addThreads(hang, threads, safepoint.stillRunning, "still runs", diagnostics);
     hang.awaitedByVm = hang.threads.size();
+    if (!safepoint.seconds)
+      diagnostics.warn(
+          "the dump does not say how long the VM has waited for a safepoint, so that it hangs is "
+          "a guess: compare with a second dump");
   }
   return hangs;
 }
