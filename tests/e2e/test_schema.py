@@ -30,7 +30,8 @@ def test_a_missing_or_unknown_key_is_noticed():
 def test_every_example_runs_and_fits_the_schema(vm, dump_of, tmp_path, monkeypatch):
     if vm.kind == "openj9":
         compiling = "-Xjit:count=20,disableAsyncCompilation,optLevel=cold"
-        dump = dump_of(vm, "Virtual", options=["-Xmx32m", compiling], release=21).path
+        program, release = ("Virtual", 21) if vm.release >= 21 else ("Locks", 8)
+        dump = dump_of(vm, program, options=["-Xmx32m", compiling], release=release).path
     else:
         dump = dump_of(vm, "Locks", options=["-Xmx32m"]).path
     monkeypatch.chdir(tmp_path)
@@ -39,6 +40,8 @@ def test_every_example_runs_and_fits_the_schema(vm, dump_of, tmp_path, monkeypat
     printed = jddr(dump, "--json", input="\n".join(line for _, line in tour), status=None).out
 
     answered, excused = set(), NOT_ON_HOTSPOT.copy() if vm.kind == "hotspot" else set()
+    if vm.kind == "openj9" and vm.release < 21:
+        excused = {"!continuationstack", "!continuationstackslots"}
     for (command, _), answer in zip(tour, map(json.loads, printed.splitlines()), strict=True):
         schema.validate(command, answer)
         if answer["complete"]:

@@ -60,7 +60,7 @@ def run_jdmpview(vm, *arguments, input=""):
         out = subprocess.run([each.tool("jdmpview"), "-J-Xquickstart", *arguments], input=input,
                              capture_output=True, timeout=900, encoding="utf-8",
                              errors="replace").stdout
-        if "Available contexts" in out:
+        if "Available contexts" in out and "no contexts were found" not in out:
             return out
     pytest.skip(f"no jdmpview at hand opens this core of {vm}")
 
