@@ -217,7 +217,10 @@ def test_a_full_collection_gives_the_counts_or_says_why_not(vm, collector, optio
         core.assert_planted_counts()
     else:
         assert answer.status == 4
-        assert "a full collection was compacting the heap" in answer.errors
+        # Once the sampled objects have all been moved, the pause reads as one that copies.
+        assert ("a full collection was compacting the heap" in answer.errors
+                or "a collection was copying" in answer.errors
+                and "cannot be followed" in answer.errors)
 
 
 @pytest.mark.parametrize("vm", hotspot_params())
