@@ -93,6 +93,8 @@ def test_every_field_of_many_structures_has_the_same_value(both):
         if "Fields for" not in our_text:
             continue
         theirs, ours = values_of_fields(their_text), values_of_fields(our_text)
+        # 0.40's jdmpview shows at offset 0 a field that only other releases have.
+        theirs.pop(("0x0", "impdep1PC"), None)
         assert ours.keys() >= theirs.keys(), line  # DDR takes a few types for their supertypes.
         types += bool(theirs)
         for key, (declared, value) in theirs.items():
