@@ -99,9 +99,10 @@ std::vector<KlassPointer> listKlasses(const Context& context,
   for (const ClassLoaderDataPointer& loader : loaders) alive.insert(loader.address());
   Diagnostics costsNoClass;
   // An array class is listed before its element class leads to it.
-  for (size_t index = 0; index < klasses.size(); ++index) {
+  for (size_t index = 0; index < klasses.size();) {  // The list may grow.
+    const KlassPointer element = klasses[index++];
     costsNoClass.attempt({}, [&] {
-      const KlassPointer array = arrayClassOf(klasses[index]);
+      const KlassPointer array = arrayClassOf(element);
       if (!array.isNull() && !listed.contains(array.address()) &&
           alive.contains(array._class_loader_data().address()))
         recover(array);

@@ -141,7 +141,16 @@ class RunningStackFinder {
   std::optional<Stack> fromHelperCall() const {
     if (auto stack = fromReturnAddress(thread_.jitReturnAddress().address(), saved_.interpreter.sp))
       return stack;
-    return fromReturnAddress(wordAt(saved_.interpreter.sp), saved_.interpreter.sp + word());
+    const Address sp = saved_.interpreter.sp;
+    // Glue, such as an interface call's, may have called it. The saved pointer is then fresh.
+    return hasLeftJavaStack() ? fromGlue(sp) : fromReturnAddress(wordAt(sp), sp + word());
+  }
+
+  /// Only on x86, where compiled code runs on the Java stack, do the registers show it.
+  bool hasLeftJavaStack() const {
+    const Architecture cpu = jvm_.memory().target().architecture;
+    return (cpu == Architecture::x86_64 || cpu == Architecture::x86) && registers_ &&
+           !saved_.range.contains(registers_->sp);
   }
 
   std::optional<Stack> fromLastCompiledCall() const {

@@ -40,6 +40,11 @@ TEST_CASE_METHOD(RunningProgram, "a thread in compiled code is walked from its r
   SECTION("in glue code that it called") {
     registers = {.pc = 0x2000'0900, .sp = stack.push({inner.start + 0x25, 1, 2}).sp()};
   }
+  SECTION("in a helper on the C stack, which that glue called") {
+    program.at("J9VMThread", thread)
+        .set({{"sp", stack.push({inner.start + 0x25, 1, 2}).sp()}, {"literals", 0}});
+    registers = {.pc = 0x2000'0900, .sp = 0x7fff'0000};
+  }
 
   CHECK(walk(registers) == std::vector<std::string>{"Demo.inner:102 compiled guessed",
                                                     "Demo.outer:100 compiled",
