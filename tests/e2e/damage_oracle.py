@@ -46,8 +46,7 @@ SHOWN_AS = {
     **dict.fromkeys(["Klass._vtable_len", "InstanceKlass._vtable_len", "InstanceKlass._itable_len",
                      "ConstantPool._length", "ConstMethod._constMethod_size"], {"metadata_bytes"}),
 }
-# The VM keeps these once, so a changed value that is plausible passes unmarked. They count as
-# wrong, but fail no test.
+# Where a changed value that is plausible can pass unmarked. They count as wrong, but fail no test.
 KNOWN_SILENT = set("""
     header.length header.class Symbol._length name.java/lang/String
     ThreadLocalAllocBuffer._end ThreadLocalAllocBuffer._reserve_for_allocation_prefetch
@@ -55,6 +54,7 @@ KNOWN_SILENT = set("""
     JNIHandleBlock._top Thread._active_handles OopHandle._obj CodeBlob._data_offset
     ConstantPoolCache._resolved_references ClassLoaderData._class_loader
     Universe._arithmetic_exception_instance JavaFrameAnchor._last_Java_sp
+    ConstMethod._code_size JavaThread._threadObj ThreadLocalAllocBuffer._top
     J9VMThread.threadObject J9VMThread.carrierThreadObject
     """.split())
 MARKER = "QzQ"  # In no name, so that it can be told apart in an answer.

@@ -16,6 +16,7 @@ SETUPS = {
     "gencon": ("gencon", ["-Xnocompactgc"]),
     "balanced": ("balanced", []),
     "metronome": ("metronome", []),
+    "optthruput": ("optthruput", ["-Xnocompactgc"]),
     "optthruput-split": ("optthruput",
                          ["-Xnocompactgc", "-XXgc:stdSplitFreeListSplitAmount=3"]),
     "optavgpause": ("optavgpause", ["-Xcompactexplicitgc"]),
@@ -30,7 +31,7 @@ SETUPS = {
     "metronome-full": ("metronome", ["-Xnocompressedrefs"]),
 }
 QUICK = ["gencon", "balanced", "metronome"]
-POLICIES = QUICK + ["optthruput-split", "optavgpause", "nogc", "gencon-concurrent"]
+POLICIES = QUICK + ["optthruput", "optthruput-split", "optavgpause", "nogc", "gencon-concurrent"]
 
 
 def setups(names, quick=QUICK):
