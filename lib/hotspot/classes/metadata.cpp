@@ -65,10 +65,11 @@ Address resolvedReferencesSlot(const InstanceKlassPointer& klass) {
   const ConstantPoolPointer pool = klass._constants();
   const ConstantPoolCachePointer cache = pool._cache();
   const auto inPool = pool._resolved_references();
-  const Address slot = inPool ? inPool->address()
-                       : cache.isNull()
-                           ? 0
-                           : oopSlot(cache, ConstantPoolCachePointer::_resolved_referencesNames());
+  Address slot = 0;
+  if (inPool)
+    slot = inPool->address();
+  else if (!cache.isNull())
+    slot = oopSlot(cache, ConstantPoolCachePointer::_resolved_referencesNames());
   const auto linked = InstanceKlassPointer::linked(klass.context());
   if (!linked || klass._init_state() < *linked) return slot;
   // Linking makes the cache, and with the references a map of them.

@@ -52,9 +52,9 @@ Method::Method(const Context& context, Address methodAddress)
   const auto flagBytes = static_cast<unsigned>(AccessFlagsPointer::elementSize(context));
   accessFlags_ = static_cast<uint32_t>(
       context.memory().readUnsigned(method._access_flags().address(), flagBytes));
-  constexpr uint32_t kNativeOrAbstract = 0x0500;
   if (!code.empty() && maxLocals < constMethod._size_of_parameters().value_or(0))
     throw CorruptData(address, "this method has fewer locals than parameters");
+  constexpr uint32_t kNativeOrAbstract = 0x0500;
   if (code.end > endOfConstMethod(constMethod).address() ||
       code.empty() != ((accessFlags_ & kNativeOrAbstract) != 0))
     throw CorruptData(address, "the size of this method's bytecodes is impossible");

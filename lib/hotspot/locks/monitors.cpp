@@ -52,13 +52,15 @@ class MonitorCensus {
       (thread.waitKind == WaitKind::monitorEnter ? monitor.blocked : monitor.waiting)
           .push_back(thread.object);
     }
+    const bool isWaiting = awaited != 0 || thread.waitKind == WaitKind::parked ||
+                           thread.waitKind == WaitKind::sleeping;
     for (const Frame& frame : threads_.frames(thread, diagnostics_)) {
       for (const Address object : frame.lockedObjects) {
         if (object == awaited) continue;  // Object.wait() has given it up.
-        entries_[object].monitor.owner = thread.object;
-        ++entries_[object].monitor.entries;
-        entries_[object].isSurelyHeld |= awaited != 0 || thread.waitKind == WaitKind::parked ||
-                                         thread.waitKind == WaitKind::sleeping;
+        Entry& entry = entries_[object];
+        entry.monitor.owner = thread.object;
+        ++entry.monitor.entries;
+        entry.isSurelyHeld |= isWaiting;
       }
     }
     owners_[ownersAreIds_ ? static_cast<uint64_t>(thread.javaId) : thread.address] = thread.object;

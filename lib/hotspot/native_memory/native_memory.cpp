@@ -90,7 +90,7 @@ uint64_t metadataBytesOf(const InstanceKlassPointer& klass) {
   for (const Address each : elementsOf(klass._methods())) {
     const MethodPointer method(klass.context(), each);
     const auto words = method._constMethod()._constMethod_size();
-    require(words != 0 && method._constMethod()._constants()._pool_holder() == klass);
+    require(words != 0 && holderOf(method) == klass);
     bytes += word + method.structureSize() + count(words.value_or(0)) * word;
   }
   return bytes;
